@@ -1,0 +1,1 @@
+"""The registry of data sets, and reading and cleaning listings."""

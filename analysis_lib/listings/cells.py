@@ -1,0 +1,144 @@
+"""What applies to any column: blanks, plain numbers, and parsing each distinct cell once."""
+
+import html
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api import types
+
+from analysis_lib.listings.numbers import decimal_mark, to_number
+
+BLANKS = [
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "null",
+    "none",
+    "nan",
+    "nil",
+    "-",
+    "--",
+    "–",
+    "—",
+    "?",
+    "#value!",
+]
+SAMPLE = 2_000
+
+
+def typed(column: pd.Series) -> pd.Series:
+    """Reduce any column to numbers, booleans, dates or text."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(object)
+    kind = types.infer_dtype(column, skipna=True)
+    if kind in ("date", "datetime", "datetime64"):
+        return pd.to_datetime(column, errors="coerce", utc=column.dtype == object).dt.tz_localize(
+            None
+        )
+    if kind == "integer" and column.dropna().abs().gt(2**53).any():
+        return column.astype("str")
+    if kind in ("integer", "floating", "mixed-integer-float", "decimal", "boolean"):
+        plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "ib"
+        numbers = column if plain else column.where(column.notna(), np.nan).astype(float)
+        return numbers if plain else numbers.where(np.isfinite(numbers))
+    if kind.startswith("mixed"):
+        # A fourth decimal keeps a spreadsheet's 85.125 from being read as thousands.
+        column = column.map(
+            lambda x: f"{x:.4f}" if isinstance(x, float) and x % 1 and round(x, 3) == x else x,
+            na_action="ignore",
+        )
+    return column.astype("str")
+
+
+def is_text(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.StringDtype)
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Stripped text, with the usual spellings of "nothing here" made missing."""
+    if (
+        types.is_float_dtype(column)
+        and column.dropna().mod(1).eq(0).all()
+        and column.abs().max() < 2**63
+    ):
+        column = column.astype("Int64")
+    text = column.astype("str").str.strip()
+    return text.mask(text.str.lower().isin(BLANKS))
+
+
+def spread(column: pd.Series, size: int = SAMPLE) -> pd.Series:
+    """Filled cells from the whole length of a column."""
+    filled = column.dropna()
+    return filled.iloc[:: max(1, len(filled) // size)]
+
+
+def typical(column: pd.Series) -> Any:
+    """The median of numbers, or the commonest of categories."""
+    return column.mode().get(0) if is_text(column) else column.median()
+
+
+def plain_numbers(column: pd.Series) -> pd.Series | None:
+    """The column as floats, if every cell is a number in the programmer's spelling."""
+    if not is_text(column):
+        return None if types.is_datetime64_any_dtype(column) else column.astype(float)
+    try:
+        cells = pa.array(column)
+        cells.slice(0, 100).cast(pa.float64())
+        values = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    return pd.Series(np.where(np.isfinite(values), values, np.nan), column.index)
+
+
+def normal(cell: str) -> str:
+    """Lower case, with entities, superscripts and odd spaces made plain."""
+    if "&" in cell or not cell.isascii():
+        cell = unicodedata.normalize("NFKC", html.unescape(cell)).replace("−", "-")
+    return cell.lower()
+
+
+def column_mark(text: pd.Series) -> str | None:
+    return decimal_mark(map(normal, spread(text[text.str.contains("[.,]")])))
+
+
+def parse_distinct(
+    text: pd.Series, parse: Callable[[str], Sequence[Any]], fields: list[str]
+) -> pd.DataFrame:
+    """Parse each distinct cell once, and give every row its cell's fields."""
+    codes, cells = text.factorize()
+    parsed = pd.DataFrame([parse(normal(cell)) for cell in cells.tolist()], columns=fields)
+    return parsed.reindex(codes).set_axis(text.index)
+
+
+def _signed_numbers(text: pd.Series) -> pd.Series:
+    text = text.where(text.str.fullmatch("[-+−]?[0-9.,'’ \u00a0\u202f]*[0-9]"))
+    mark = column_mark(text)
+
+    def parse(cell: str) -> tuple[float]:
+        return ((-1 if cell[0] == "-" else 1) * to_number(cell.lstrip("+- "), mark),)
+
+    return parse_distinct(text, parse, ["value"])["value"].astype(float)
+
+
+def read_other(column: pd.Series) -> pd.Series:
+    """A column that has no role: numbers or booleans if every cell is one, and otherwise text."""
+    if not is_text(column):
+        return column
+    # Leading zeros and very long digit strings mark codes, which a float would damage.
+    if spread(column).str.match(r"\s*(0\d|\d{16})").any():
+        return as_text(column)
+    if (numbers := plain_numbers(column)) is not None:
+        return numbers
+    text = as_text(column)
+    sample = spread(text, 200).str.lower()
+    if sample.isin(["true", "false"]).all():
+        numbers = text.str.lower().map({"true": 1.0, "false": 0.0}).astype(float)
+    elif sample.str.contains(r"\d").all():
+        numbers = plain_numbers(text)
+        numbers = _signed_numbers(text) if numbers is None else numbers
+    return numbers if numbers is not None and numbers.count() == text.count() else text

@@ -1,0 +1,20 @@
+"""Our column names."""
+
+COUNTS = ["bedrooms", "extra_rooms", "bathrooms", "parking"]
+AREAS = ["area", "land_area"]
+COORDINATES = ["latitude", "longitude"]
+CATEGORIES = ["property_type", "region", "furnishing", "tenure", "occupancy", "unit_type"]
+FREE_TEXT = ["address", "description"]
+COLUMNS = [
+    "price",
+    *COUNTS,
+    *AREAS,
+    *COORDINATES,
+    *CATEGORIES,
+    "date",
+    *FREE_TEXT,
+    "listing_id",
+    "label",
+]
+# What `review_queue.csv` adds to the listings' own columns.
+QUEUE_COLUMNS = ["source_row", "verdict", "score", "kind", "reasons", "expected_price"]

@@ -1,0 +1,115 @@
+"""Filling gaps as the Malaysia paper does: from the description, then from the property type."""
+
+import re
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from analysis_lib.listings import cells, sizes
+from analysis_lib.listings.columns import COUNTS
+from analysis_lib.listings.numbers import NUMBER
+
+_COUNT = r"(?<![\d.])(\d{1,2}(?:\.5)?)(?:\s*\+\s*\d)?[\s-]*"
+COUNT_PATTERNS = {
+    "bedrooms": _COUNT + r"(?:bed|bdr|br\b|rooms?\b|bilik(?! air| mandi)|dormitorio|habitaci)",
+    "bathrooms": _COUNT + r"(?:bath|bilik air|bilik mandi|tandas|baño)",
+    "parking": _COUNT
+    + r"(?:car ?park|car ?space|(?:covered )?parking|(?:tempat )?letak kereta|plazas? de garaje)",
+}
+CATEGORY_PATTERNS = {
+    "tenure": {
+        "Freehold": r"free ?hold|pegangan bebas|milik kekal",
+        "Leasehold": r"lease ?hold|pajakan",
+    },
+    "furnishing": {
+        "Unfurnished": r"unfurnished|not furnished|tanpa perabot",
+        "Partly Furnished": r"(?:partly|partially|semi)[ -]furnished|separa perabot",
+        "Fully Furnished": r"fully[ -]furnished|perabot lengkap",
+    },
+}
+# A bare "m" or "ft" in running text is a distance, so only square units count.
+_AREA = re.compile(
+    rf"(?P<land>(?:land|lot|tanah)\W*(?:area|size)?\W*)?(?P<size>{NUMBER}\s*"
+    r"(?:sq\.? ?f(?:ee)?t|square f(?:ee|oo)t|sf\b|kaki persegi|kps\b|sq\.? ?m|m2))(?P<after> (?:of )?land)?"
+)
+
+
+def _area_in(description: str) -> list[float]:
+    for found in _AREA.finditer(description):
+        if not (found["land"] or found["after"]):
+            value, unit, _ = sizes.parse_area(found["size"], None)
+            return [value * unit]
+    return [np.nan]
+
+
+def fill_from_descriptions(listings: pd.DataFrame) -> pd.DataFrame:
+    """Fill blank counts, areas, tenure and furnishing from what the description says."""
+    if "description" not in listings:
+        return listings
+    text = listings["description"].str.lower()
+    found = {
+        name: text.str.extract(pattern)[0].astype(float) for name, pattern in COUNT_PATTERNS.items()
+    }
+    # Square metres must not be mixed into a column whose unit is unknown.
+    if "area" not in listings or listings.attrs.get("area_unit"):
+        found["area"] = cells.parse_distinct(text, _area_in, ["area"])["area"].astype(float)
+    for name, patterns in CATEGORY_PATTERNS.items():
+        spelled = {value.lower(): value for value in listings.get(name, text[:0]).dropna().unique()}
+        found[name] = pd.Series(np.nan, text.index, dtype="str")
+        for value, pattern in patterns.items():
+            said = found[name].isna() & text.str.contains(pattern)
+            found[name] = found[name].mask(said, spelled.get(value.lower(), value))
+    return listings.assign(
+        **{
+            name: listings[name].fillna(values) if name in listings else values
+            for name, values in found.items()
+            if values.notna().any()
+        }
+    )
+
+
+class PaperCoder(TransformerMixin, BaseEstimator):
+    """Fill the remaining gaps, and code categories as numbers in alphabetical order.
+
+    Counts take their property type's commonest value, other numbers its median, and a missing
+    category is "unknown". A category that `fit` did not see is coded -1.
+    """
+
+    def __init__(self, attributes: Sequence[str]) -> None:
+        self.attributes = attributes
+
+    def fit(self, X: pd.DataFrame, y: object = None) -> Self:
+        self.codes_: dict[str, pd.Index] = {}
+        self.typical_: dict[str, tuple[pd.Series, float]] = {}
+        kinds = _kinds(X)
+        for name in self.attributes:
+            if cells.is_text(X[name]):
+                self.codes_[name] = pd.Index(X[name].fillna("unknown").unique()).sort_values()
+            else:
+                values = X[name].astype(float)
+                typical = _commonest if name in COUNTS else pd.Series.median
+                filled = values.dropna()
+                overall = typical(filled) if len(filled) else 0.0
+                self.typical_[name] = filled.groupby(kinds[values.notna()]).agg(typical), overall
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        coded = pd.DataFrame(index=X.index)
+        for name in self.attributes:
+            if name in self.codes_:
+                coded[name] = self.codes_[name].get_indexer(X[name].fillna("unknown"))
+            else:
+                by_type, overall = self.typical_[name]
+                coded[name] = X[name].astype(float).fillna(_kinds(X).map(by_type)).fillna(overall)
+        return coded.astype(float)
+
+
+def _commonest(values: pd.Series) -> float:
+    return values.mode().iloc[0]
+
+
+def _kinds(listings: pd.DataFrame) -> pd.Series:
+    return listings.get("property_type", pd.Series("", listings.index)).fillna("")

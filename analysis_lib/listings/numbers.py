@@ -1,0 +1,56 @@
+"""Numbers as people write them. The decimal mark is decided once for a column."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+NUMBER = r"(?:\d{1,3}(?:[ '’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*(?:e\+?\d+)?|(?<![\w.])\.\d+)"
+RANGE_WORD = r"(?:-|–|—|~|to|and|a|y|hasta|hingga)"
+_NUMBER = re.compile(NUMBER)
+_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_OTHER = {".": ",", ",": "."}
+
+
+def _own_mark(token: str) -> str | None:
+    """The decimal mark that a number's own spelling proves, if it proves one."""
+    marks = [character for character in token if character in ".,"]
+    if not marks or _EITHER_WAY.fullmatch(token):
+        return None
+    return _OTHER[marks[-1]] if marks.count(marks[-1]) > 1 else marks[-1]
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark that most of a column's telling cells use.
+
+    >>> decimal_mark(["1.400 m2", "85,5 m2"]), decimal_mark(["1.400 m2"])
+    (',', None)
+    """
+    votes = Counter(_own_mark(token) for cell in cells for token in _NUMBER.findall(cell))
+    return None if votes["."] == votes[","] else max(".,", key=votes.__getitem__)
+
+
+def to_number(token: str, mark: str | None) -> float:
+    """Read one number. With no known `mark`, three digits after a separator are thousands.
+
+    >>> to_number("1.400", None), to_number("1.400", "."), to_number("1.250.000,50", None)
+    (1400.0, 1.4, 1250000.5)
+    """
+    if token.isdecimal():
+        return float(token)
+    mark = _own_mark(token) or mark or "\0"
+    whole, _, fraction = token.partition(mark)
+    groups = re.split(r"[., '’]", whole)
+    # Groups of two are India's lakhs; anything else, such as 14.05.2020, is not a number.
+    if len(groups) > 1 and (len(groups[-1]) != 3 or any(len(g) not in (2, 3) for g in groups[1:])):
+        return np.nan
+    try:
+        return float("".join(groups) + (f".{fraction}" if fraction else ""))
+    except ValueError:
+        return np.nan
+
+
+def midpoint(low: float, high: float) -> float:
+    """The middle of a range, or missing if its ends are more than 2x apart."""
+    return (low + high) / 2 if max(low, high) <= 2 * min(low, high) else np.nan

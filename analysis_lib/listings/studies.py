@@ -1,0 +1,72 @@
+"""The columns that each study uses."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from analysis_lib.errors import InputError
+from analysis_lib.listings.reading import require_columns
+
+
+class Study(NamedTuple):
+    """`features` count if filled on `least_filled` of the rows; `barred` columns never do."""
+
+    own_data: str
+    features: tuple[str, ...]
+    needs_price: bool
+    least_filled: float
+    barred: tuple[str, ...]
+    numbers_only: bool = False
+
+
+STUDIES = {
+    "spain": Study(
+        "spain", ("bathrooms", "bedrooms", "area", "longitude", "latitude"),
+        needs_price=False, least_filled=0.5, barred=("price", "label"), numbers_only=True,
+    ),
+    "victoria": Study(
+        "melbourne", ("bedrooms", "bathrooms", "parking", "region", "property_type"),
+        needs_price=True, least_filled=0.5, barred=("price", "label"),
+    ),
+    "malaysia": Study(
+        "kuala-lumpur",
+        ("area", "price", "bathrooms", "furnishing", "bedrooms", "tenure", "parking", "region",
+         "property_type", "latitude", "longitude", "occupancy", "unit_type"),
+        needs_price=True, least_filled=0, barred=("label",),
+    ),
+}  # fmt: skip
+
+
+def choose_features(
+    listings: pd.DataFrame, study_name: str, named: Sequence[str] | None = None
+) -> list[str]:
+    """The features that the user named, or else the study's defaults that are worth using.
+
+    A default is passed over if it is absent, constant, or blank on too many rows.
+    """
+    study = STUDIES[study_name]
+    require_columns(listings, ["price"] * study.needs_price, "The study")
+    if named is None:
+        ties = listings.attrs.get("ties", {})
+        require_columns(listings, [name for name in study.features if name in ties], "The study")
+        present = [
+            name for name in study.features if name in listings and listings[name].nunique() > 1
+        ]
+        chosen = [name for name in present if listings[name].notna().mean() >= study.least_filled]
+    else:
+        require_columns(listings, named, "The features parameter")
+        chosen = list(dict.fromkeys(named))
+    for name in chosen:
+        kind = listings[name].dtype.kind
+        if name in study.barred:
+            raise InputError(f"features: this study never takes {name!r} as an input. Remove it.")
+        if kind == "M" or (kind == "O" and study.numbers_only):
+            raise InputError(f"features: {name!r} does not hold numbers. Remove it.")
+    if not chosen:
+        raise InputError(
+            f"The study needs at least one of {', '.join(study.features)}, filled on most rows and "
+            'not constant. Match a header with a columns entry such as {"bedrooms": "that header"}, '
+            "or set features."
+        )
+    return chosen
