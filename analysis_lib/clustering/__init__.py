@@ -1,0 +1,1 @@
+"""K-means, its distances and the indices that choose k."""

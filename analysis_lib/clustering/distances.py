@@ -1,0 +1,71 @@
+"""The Malaysia paper's distances. Each maps (rows, centres) to a matrix."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+from analysis_lib.clustering.kmeans import Measure, OrderedKMeans
+from analysis_lib.errors import InputError, did_you_mean
+
+
+def canberra(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Sum of ``|a - b| / (|a| + |b|)``."""
+    return cdist(rows, centres, "canberra")
+
+
+def jaccard(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """``1 - sum(min) / sum(max)``, for values that are not negative."""
+    shared, a, b = _sums(rows, centres)
+    return _one_minus(shared, a + b - shared)
+
+
+def overlap(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """``1 - sum(min) / min(sum a, sum b)``, for values that are not negative."""
+    shared, a, b = _sums(rows, centres)
+    return _one_minus(shared, np.minimum(a, b))
+
+
+def _sums(rows: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    a, b = rows.sum(axis=1)[:, None], centres.sum(axis=1)
+    # min(x, y) = (x + y - |x - y|) / 2, which SciPy sums without a three-way array.
+    return (a + b - cdist(rows, centres, "cityblock")) / 2, a, b
+
+
+def _one_minus(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return (
+        (1 - np.divide(part, whole, out=np.ones_like(part), where=whole > 0)).clip(0, 1).round(12)
+    )
+
+
+class Distance(NamedTuple):
+    """A distance function, and whether it takes min-max input in place of z-scores."""
+
+    measure: Measure | None
+    min_max: bool = False
+
+
+DISTANCES = {
+    "euclidean": Distance(None),
+    "canberra": Distance(canberra),
+    "jaccard": Distance(jaccard, min_max=True),
+    "overlap": Distance(overlap, min_max=True),
+}
+
+
+def named_distance(name: str, distances: dict[str, Distance]) -> Distance:
+    if name not in distances:
+        raise InputError(f"There is no distance {name!r}. {did_you_mean(name, distances)}")
+    return distances[name]
+
+
+def scaled_kmeans(
+    k: int, n_starts: int, seed: int, distance: Distance = DISTANCES["euclidean"]
+) -> Pipeline:
+    """K-means behind the scaler that its distance needs."""
+    scaler = MinMaxScaler(clip=True) if distance.min_max else StandardScaler()
+    return make_pipeline(
+        scaler, OrderedKMeans(k, distance=distance.measure, n_init=n_starts, random_state=seed)
+    )

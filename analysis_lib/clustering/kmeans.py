@@ -1,0 +1,119 @@
+"""K-means whose clusters are numbered from largest to smallest, under any distance."""
+
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.cluster import KMeans, kmeans_plusplus
+from sklearn.metrics import pairwise_distances_argmin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from analysis_lib.distinct import distinct_rows
+
+Measure = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+class OrderedKMeans(ClusterMixin, BaseEstimator):
+    """K-means with cluster 0 the largest, so that names and colours hold from run to run.
+
+    Parameters
+    ----------
+    n_clusters : int
+        Lowered to the number of distinct rows, if there are fewer.
+    distance : callable, optional
+        Maps (rows, centres) to a matrix of distances. By default Euclidean, by scikit-learn.
+    n_init, max_iter, random_state
+        As in scikit-learn's ``KMeans``.
+
+    Attributes
+    ----------
+    converged_ : bool
+        False if the best start cycled or ran out of iterations. A mean is not the best centre
+        under other distances, so that can happen; the cheapest state seen is kept.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        distance: Measure | None = None,
+        n_init: int = 10,
+        max_iter: int = 300,
+        random_state: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.distance = distance
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        rows, position = distinct_rows(validate_data(self, X, dtype=np.float64))
+        weights = np.bincount(position).astype(float)
+        k = min(self.n_clusters, len(rows))
+        if self.distance is None:
+            model = KMeans(
+                k, n_init=self.n_init, max_iter=self.max_iter, random_state=self.random_state
+            )
+            model.fit(rows, sample_weight=weights)
+            self.inertia_, centres, self.n_iter_ = (
+                model.inertia_,
+                model.cluster_centers_,
+                model.n_iter_,
+            )
+            self.converged_ = model.n_iter_ < self.max_iter
+        else:
+            random = check_random_state(self.random_state)
+            starts = (
+                kmeans_plusplus(rows, k, sample_weight=weights, random_state=random)[0]
+                for _ in range(self.n_init)
+            )
+            runs = [
+                _iterate(rows, weights, start, self.distance, self.max_iter) for start in starts
+            ]
+            self.inertia_, centres, self.n_iter_, self.converged_ = min(
+                runs, key=lambda run: run[0]
+            )
+        sizes = np.bincount(self._nearest(rows, centres), weights, minlength=k)
+        self.cluster_centers_ = centres[np.lexsort((*centres.T[::-1], -sizes))]
+        self.labels_ = self._nearest(rows, self.cluster_centers_)[position]
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        return self._nearest(
+            validate_data(self, X, dtype=np.float64, reset=False), self.cluster_centers_
+        )
+
+    def _nearest(self, rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+        if self.distance is None:
+            return pairwise_distances_argmin(rows, centres)
+        return self.distance(rows, centres).argmin(axis=1)
+
+
+def _iterate(
+    rows: np.ndarray, weights: np.ndarray, centres: np.ndarray, distance: Measure, max_iter: int
+) -> tuple[float, np.ndarray, int, bool]:
+    """Lloyd's iteration from one start: its cost, centres, steps and whether it settled."""
+    seen: list[int] = []
+    best = (np.inf, centres)
+    for step in range(1, max_iter + 1):
+        distances = distance(rows, centres)
+        labels, gaps = distances.argmin(axis=1), distances.min(axis=1)
+        members = (labels == np.arange(len(centres))[:, None]) * weights
+        sizes = members.sum(axis=1)
+        cost, state = gaps @ weights if sizes.all() else np.inf, hash(labels.tobytes())
+        if seen[-1:] == [state] and sizes.all():
+            return cost, centres, step, True
+        best = min(best, (cost, centres), key=lambda candidate: candidate[0])
+        if state in seen:
+            break
+        seen.append(state)
+        centres = members @ rows / np.maximum(sizes, 1)[:, None]
+        # An emptied cluster starts again from the row that is worst served.
+        for empty in np.flatnonzero(sizes == 0):
+            centres[empty], gaps[gaps.argmax()] = rows[gaps.argmax()], -np.inf
+    return *best, step, False

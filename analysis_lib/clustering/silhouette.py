@@ -1,0 +1,80 @@
+"""Exact silhouettes of many labellings from one pass over the distances."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+from sklearn.utils import check_array
+
+from analysis_lib.distinct import distinct_rows
+from analysis_lib.errors import InputError
+from analysis_lib.parallel import parallel_map, threads
+
+TILE = 384
+
+
+def silhouette_scores(X: ArrayLike, labelings: Iterable[ArrayLike]) -> np.ndarray:
+    """The exact mean Euclidean silhouette of each labelling.
+
+    Time is quadratic in the rows, but nearly the same for eight labellings as for one. Memory is
+    linear in the rows.
+
+    Parameters
+    ----------
+    X : array of shape (n, features)
+    labelings : iterable of arrays of shape (n,)
+
+    Examples
+    --------
+    >>> silhouette_scores([[0], [1], [10], [11]], [[0, 0, 1, 1], [0, 1, 0, 1]]).round(3)
+    array([ 0.9 , -0.45])
+    """
+    return silhouette_values(X, labelings).mean(axis=1)
+
+
+def silhouette_values(X: ArrayLike, labelings: Iterable[ArrayLike]) -> np.ndarray:
+    """Each row's silhouette under each labelling, with shape (labellings, n)."""
+    points = check_array(X, dtype=np.float64)
+    codes = [pd.factorize(np.asarray(labels), use_na_sentinel=False)[0] for labels in labelings]
+    for labels in codes:
+        if len(labels) != len(points) or not 1 <= labels.max() < len(points) - 1:
+            raise InputError(
+                f"A silhouette needs one label for each of the {len(points)} rows, in 2 to n - 1 "
+                f"clusters; one labelling has {len(labels)} labels in {len(set(labels))}."
+            )
+    distinct, position = distinct_rows(points)
+    edges = np.cumsum([0, *(labels.max() + 1 for labels in codes)])
+    members = np.zeros((len(distinct), edges[-1]))
+    for labels, start in zip(codes, edges, strict=False):
+        np.add.at(members, (position, start + labels), 1)
+    sums = _distance_sums(distinct, members)
+
+    values, rows = np.zeros((len(codes), len(points))), np.arange(len(points))
+    for i, labels in enumerate(codes):
+        to_clusters, sizes = sums[position, edges[i] : edges[i + 1]], np.bincount(labels)
+        own = to_clusters[rows, labels] / np.maximum(sizes[labels] - 1, 1)
+        to_clusters[rows, labels] = np.inf
+        nearest = (to_clusters / sizes).min(axis=1)
+        larger = np.maximum(own, nearest)
+        np.divide(nearest - own, larger, out=values[i], where=(sizes[labels] > 1) & (larger > 0))
+    return values
+
+
+def _distance_sums(points: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """distances @ members, tile by tile. Each tile serves its mirror image too."""
+    tiles = [slice(start, start + TILE) for start in range(0, len(points), TILE)]
+    n_shares = threads()
+
+    def share(first: int) -> np.ndarray:
+        sums = np.zeros_like(members)
+        for i in range(first, len(tiles), n_shares):
+            for columns in tiles[i:]:
+                distances = cdist(points[tiles[i]], points[columns])
+                sums[tiles[i]] += distances @ members[columns]
+                if columns != tiles[i]:
+                    sums[columns] += distances.T @ members[tiles[i]]
+        return sums
+
+    return np.sum(parallel_map(share, range(n_shares), local=True), axis=0)

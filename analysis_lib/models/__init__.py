@@ -1,0 +1,1 @@
+"""The price models of the Spain and Victoria studies, and how they are scored."""

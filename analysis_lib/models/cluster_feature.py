@@ -1,0 +1,59 @@
+"""Spain's promised test: does the cluster help a model to predict price?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import Pipeline
+
+from analysis_lib.models.forest import Forest
+from analysis_lib.models.validation import Fold, over_folds, rmse
+from analysis_lib.parallel import parallel_map
+
+
+def price_models(n_trees: int, min_leaf: int, seed: int) -> dict[str, BaseEstimator]:
+    forest = Forest(n_trees, min_samples_leaf=min_leaf, random_state=seed)
+    return {
+        "Linear": LinearRegression(),
+        "Random forest": forest,
+        "Forest, √ features": clone(forest).set_params(max_features="sqrt"),
+        "Gradient boosting": HistGradientBoostingRegressor(early_stopping=False, random_state=seed),
+    }
+
+
+def cluster_columns(clusterer: Pipeline, X: pd.DataFrame, train: np.ndarray) -> np.ndarray:
+    """One-hot clusters for all of X, from a copy of `clusterer` fitted on the `train` positions."""
+    labels = clone(clusterer).fit(X.iloc[train]).predict(X)
+    return labels[:, None] == np.arange(clusterer[-1].n_clusters)
+
+
+def errors_with_cluster(
+    models: dict[str, BaseEstimator],
+    clusterer: Pipeline,
+    X: pd.DataFrame,
+    price: pd.Series,
+    folds: Sequence[Fold],
+) -> pd.DataFrame:
+    """RMSE of log price by fold and model, `without` and `with` the cluster as a feature."""
+    y = np.log(price.to_numpy())
+    clusters = parallel_map(lambda fold: cluster_columns(clusterer, X, fold[0]), folds)
+
+    def score(task: tuple[int, str]) -> list[np.ndarray]:
+        (train, test), model = folds[task[0]], models[task[1]]
+        tables = X.to_numpy(float), np.hstack([X.to_numpy(float), clusters[task[0]]])
+        return [
+            rmse(y[test], clone(model).fit(t[train], y[train]).predict(t[test])) for t in tables
+        ]
+
+    tasks = pd.MultiIndex.from_product([range(len(folds)), models], names=["fold", "model"])
+    return pd.DataFrame(parallel_map(score, tasks), tasks, ["without", "with"])
+
+
+def paired_changes(errors: pd.DataFrame) -> pd.DataFrame:
+    """Per model, the mean errors and the paired change with its interval."""
+    by_model = errors.groupby("model", sort=False)
+    changes = {name: over_folds(own["with"] - own["without"]) for name, own in by_model}
+    return by_model.mean().join(pd.DataFrame(changes, ["change", "low", "high"]).T)

@@ -1,0 +1,107 @@
+"""A random forest, or a single tree, that sweeps leaf size and depth quickly."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from analysis_lib.distinct import distinct_rows
+from analysis_lib.models.growing import add_predictions, grow
+from analysis_lib.parallel import parallel_map
+
+NO_LIMIT = 10**9
+
+
+class Forest(RegressorMixin, BaseEstimator):
+    """scikit-learn's ``RandomForestRegressor``, with its parameters and its bootstrap samples.
+
+    With every feature on offer it grows the same trees, except where two splits tie.
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        min_samples_leaf: int = 1,
+        max_depth: int | None = None,
+        max_features: float | str = 1.0,
+        bootstrap: bool = True,
+        random_state: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.min_samples_leaf = min_samples_leaf
+        self.max_depth = max_depth
+        self.max_features = max_features
+        self.bootstrap = bootstrap
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float32, y_numeric=True)
+        bag_of, seeds = self._bagging(np.asarray(X), np.asarray(y))
+        self.trees_ = parallel_map(
+            lambda seed: bag_of(seed)(min_leaf=self.min_samples_leaf), seeds, local=True
+        )
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        return self.predict_by_depth(X, [NO_LIMIT])[0]
+
+    def predict_by_depth(self, X: ArrayLike, depths: Sequence[int]) -> np.ndarray:
+        """Predictions with the trees cut off at each of the ascending `depths`, one row each."""
+        check_is_fitted(self)
+        rows, position = distinct_rows(validate_data(self, X, dtype=np.float32, reset=False))
+        return _average(iter(self.trees_), rows, depths)[position].T
+
+    def predict_by_leaf_size(
+        self, X: np.ndarray, y: np.ndarray, new: np.ndarray, sizes: Sequence[int]
+    ) -> np.ndarray:
+        """Fit on X and y at each leaf size, and predict `new`: one row for each size."""
+        bag_of, seeds = self._bagging(X.astype(np.float32), y)
+        growers = [bag_of(seed) for seed in seeds]
+        rows, position = distinct_rows(new.astype(np.float32))
+
+        def predict(size: int) -> np.ndarray:
+            return _average((grower(min_leaf=size) for grower in growers), rows, [NO_LIMIT])[:, 0]
+
+        return np.array(parallel_map(predict, sizes))[:, position]
+
+    def _bagging(
+        self, X: np.ndarray, y: np.ndarray
+    ) -> tuple[Callable[[int], Callable[..., np.ndarray]], list[int]]:
+        """Each tree's seed, and a function from a seed to that tree's grower."""
+        rows, position = distinct_rows(X)
+        columns = np.ascontiguousarray(rows.T)
+        presorted = np.argsort(columns, axis=1, kind="stable").astype(np.int32)
+        share = len(columns) ** -0.5 if self.max_features == "sqrt" else float(self.max_features)
+        limits = {
+            "max_depth": self.max_depth or NO_LIMIT,
+            "max_features": max(1, int(share * len(columns) + 1e-9)),
+        }
+
+        def bag_of(seed: int) -> Callable[..., np.ndarray]:
+            n = len(y)
+            drawn = np.random.RandomState(seed).randint(0, n, n) if self.bootstrap else np.arange(n)
+            draws = np.bincount(drawn, minlength=n)
+            bag = np.column_stack([np.bincount(position, w) for w in (draws > 0, draws, draws * y)])
+            return partial(grow, columns, presorted, bag, seed=seed, **limits)
+
+        random = check_random_state(self.random_state)
+        return bag_of, [random.randint(np.iinfo(np.int32).max) for _ in range(self.n_estimators)]
+
+
+def decision_tree() -> Forest:
+    """A forest of one tree, grown on all the rows."""
+    return Forest(1, bootstrap=False, random_state=0)
+
+
+def _average(trees: Iterator[np.ndarray], rows: np.ndarray, depths: Sequence[int]) -> np.ndarray:
+    sums, n_trees = np.zeros((len(rows), len(depths))), 0
+    for tree in trees:
+        add_predictions(tree, rows, np.asarray(depths), sums)
+        n_trees += 1
+    return sums / n_trees

@@ -1,0 +1,105 @@
+"""Splits that keep a home's repeats together, and uncertainty for what is measured on them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
+from sklearn.model_selection import GroupShuffleSplit
+
+from analysis_lib.errors import InputError
+
+Fold = tuple[np.ndarray, np.ndarray]
+
+
+class Estimate(NamedTuple):
+    """A figure with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        return f"{self.value:{spec}} (95% interval {self.low:{spec}} to {self.high:{spec}})"
+
+
+def split_homes(
+    rows: pd.DataFrame, homes: pd.Series, share: float, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Training rows and held-out rows, with no home on both sides."""
+    groups = homes[rows.index]
+    _require_groups(groups.nunique(), 5)
+    train, test = next(
+        GroupShuffleSplit(1, test_size=share, random_state=seed).split(rows, groups=groups)
+    )
+    return rows.iloc[train], rows.iloc[test]
+
+
+def group_folds(
+    groups: ArrayLike, n_folds: int, seed: int, strata: ArrayLike | None = None
+) -> list[Fold]:
+    """Shuffled folds, as positions, that never split a group. `strata` are shared out evenly."""
+    codes, names = pd.factorize(np.asarray(groups), use_na_sentinel=False)
+    _require_groups(len(names), n_folds)
+    order = np.random.default_rng(seed).permutation(len(names))
+    if strata is not None:
+        stratum = pd.Series(np.asarray(strata)).groupby(codes).max().to_numpy()
+        order = order[np.argsort(stratum[order], kind="stable")]
+    fold = (np.argsort(order) % n_folds)[codes]
+    return [(np.flatnonzero(fold != i), np.flatnonzero(fold == i)) for i in range(n_folds)]
+
+
+def _require_groups(n_groups: int, least: int) -> None:
+    if n_groups < least:
+        raise InputError(
+            f"Once repeats are merged there are only {n_groups} different homes, and the split "
+            f"needs {least}. Give more listings, or ask for fewer folds."
+        )
+
+
+def _fold_error(scores: np.ndarray) -> float:
+    # Nadeau and Bengio: folds share training rows, so the plain variance is too small.
+    return float(np.sqrt(scores.var(ddof=1) * (1 / len(scores) + 1 / (len(scores) - 1))))
+
+
+def over_folds(scores: ArrayLike) -> Estimate:
+    """The mean of k-fold scores, with the Nadeau-Bengio interval."""
+    values = np.asarray(scores, dtype=float)
+    margin = stats.t.ppf(0.975, len(values) - 1) * _fold_error(values)
+    return Estimate(values.mean(), values.mean() - margin, values.mean() + margin)
+
+
+def corrected_p_value(differences: ArrayLike) -> float:
+    """Two-sided paired t-test over folds, with the Nadeau-Bengio correction."""
+    values = np.asarray(differences, dtype=float)
+    if not (error := _fold_error(values)):
+        return float(values.mean() == 0)
+    return float(2 * stats.t.sf(abs(values.mean()) / error, len(values) - 1))
+
+
+def bootstrap(
+    statistic: Callable[[np.ndarray], ArrayLike], groups: ArrayLike, seed: int, rounds: int = 200
+) -> list[Estimate]:
+    """Percentile intervals for each value of `statistic(positions)`, resampling whole groups."""
+    codes, names = pd.factorize(np.asarray(groups))
+    random, rows = np.random.default_rng(seed), np.arange(len(codes))
+    draws = []
+    for _ in range(rounds):
+        times = np.bincount(random.integers(len(names), size=len(names)), minlength=len(names))
+        draws.append(np.atleast_1d(statistic(np.repeat(rows, times[codes]))))
+    low, high = pd.DataFrame(draws).quantile([0.025, 0.975]).to_numpy()
+    return [
+        Estimate(*parts) for parts in zip(np.atleast_1d(statistic(rows)), low, high, strict=True)
+    ]
+
+
+def rmse(actual: ArrayLike, predicted: ArrayLike) -> np.ndarray:
+    """Root mean squared error along the last axis."""
+    return np.sqrt(np.mean(np.square(np.asarray(predicted) - np.asarray(actual)), axis=-1))
+
+
+def r_squared(actual: ArrayLike, predicted: ArrayLike) -> np.ndarray:
+    """R² along the last axis; missing where the actual values do not vary."""
+    return 1 - rmse(actual, predicted) ** 2 / (np.var(np.asarray(actual)) or np.nan)

@@ -1,0 +1,83 @@
+"""Running folds and sweeps side by side, on threads or on a Dask cluster."""
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import joblib
+from threadpoolctl import ThreadpoolController, threadpool_limits
+
+from analysis_lib.errors import InputError
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class _Workers:
+    n_jobs: int = joblib.cpu_count()
+    client: Any = None
+
+
+_workers = _Workers()
+_this_thread = threading.local()
+
+
+def use_workers(n_jobs: int = -1, scheduler: str | None = None) -> None:
+    """Set the cores to use (-1 for all), and the Dask scheduler to send folds and sweeps to."""
+    _workers.n_jobs = max(1, n_jobs if n_jobs > 0 else joblib.cpu_count() + 1 + n_jobs)
+    threadpool_limits(_workers.n_jobs)
+    if _workers.client:
+        _workers.client.close()
+    _workers.client = None
+    if scheduler:
+        _workers.client = _connect(scheduler)
+
+
+def _connect(scheduler: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            'scheduler needs Dask. Install it with `pip install ".[dask]"`.'
+        ) from error
+    try:
+        client = Client(scheduler, timeout=4)
+        client.wait_for_workers(1, timeout=4)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler with a worker answers at {scheduler}. Start `dask scheduler` and "
+            "`dask worker`, or leave scheduler unset to run on this machine."
+        ) from error
+    return client
+
+
+def threads() -> int:
+    """The threads that a library call may use here: one, inside a parallel task."""
+    return 1 if getattr(_this_thread, "busy", False) else _workers.n_jobs
+
+
+def parallel_map(
+    function: Callable[[Any], Result], items: Iterable[Any], *, local: bool = False
+) -> list[Result]:
+    """Apply `function` to each item, in order. `local` keeps small tasks off the cluster."""
+    items = list(items)
+    if getattr(_this_thread, "busy", False) or len(items) < 2:
+        return [function(item) for item in items]
+    if _workers.client and not local:
+        with joblib.parallel_config(backend="dask"):
+            return joblib.Parallel(-1)(joblib.delayed(_task)(function, item) for item in items)
+    pools = ThreadpoolController()
+    with pools.limit(limits=1):
+        run = joblib.Parallel(_workers.n_jobs, backend="threading")
+        return run(joblib.delayed(_task)(function, item, pools) for item in items)
+
+
+def _task(function: Callable[[Any], Result], item: Any, pools: Any = None) -> Result:
+    _this_thread.busy = True
+    try:
+        # OpenMP's limit is per thread, so each task sets its own.
+        with (pools or ThreadpoolController()).limit(limits=1, user_api="openmp"):
+            return function(item)
+    finally:
+        _this_thread.busy = False
