@@ -89,9 +89,13 @@ def home_groups(listings: pd.DataFrame) -> np.ndarray:
     array([0, 1, 0, 1])
     """
     described = listings.drop(columns=[*identifier_columns(listings), "label"], errors="ignore")
-    rows = np.arange(len(listings))
-    ends = []
-    for key in [row_keys(described), *identity_keys(listings).values()]:
+    return linked_groups([row_keys(described), *identity_keys(listings).values()])
+
+
+def linked_groups(keys: list[np.ndarray]) -> np.ndarray:
+    """Number the rows that any of the keys links, directly or through others. 0 links nothing."""
+    rows, ends = np.arange(len(keys[0])), []
+    for key in keys:
         codes = pd.factorize(key)[0]
         first = np.unique(codes, return_index=True)[1]
         ends.append(np.where(key == 0, rows, first[codes]))

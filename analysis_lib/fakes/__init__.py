@@ -1,0 +1,1 @@
+"""The Malaysia paper's labels, planted fakes and the review queue."""

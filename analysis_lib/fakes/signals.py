@@ -1,0 +1,92 @@
+"""What is odd about each listing, with no labels: its price, its re-listings and its sizes."""
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LinearRegression
+
+from analysis_lib.listings.columns import FREE_TEXT
+from analysis_lib.listings.repeats import row_keys
+from analysis_lib.models.validation import Fold
+from analysis_lib.parallel import parallel_map
+from analysis_lib.valuation.features import ListingEncoder
+from analysis_lib.valuation.price_model import QUICK, PriceModel
+from analysis_lib.valuation.uncertainty import ErrorScale
+
+SCALE_ROWS = 60_000
+
+
+def price_signals(
+    inputs: pd.DataFrame, price: np.ndarray, homes: np.ndarray, folds: list[Fold], seed: int
+) -> pd.DataFrame:
+    """For each fold's test rows: the `expected` price, and `shortfall` in units of its usual error."""
+    y = np.log(price)
+    listings = ListingEncoder().fit(inputs).transform(inputs)
+
+    def value(fold: Fold) -> pd.DataFrame:
+        train, test = fold
+        model = PriceModel(QUICK, seed).fit_robustly(listings.take(train), y[train], homes[train])
+        return model.evidence(listings.take(test)).set_axis(test)
+
+    evidence = pd.concat(parallel_map(value, folds)).reindex(range(len(y)))
+    gap = evidence["estimate"].to_numpy() - y
+    known = np.flatnonzero(~np.isnan(gap))
+    scale, model = np.full(len(y), np.nan), ErrorScale()
+    taught = known[:: max(1, len(known) // SCALE_ROWS)]
+    # Underpriced fakes would inflate the usual error, so the far low side counts for little.
+    errors = np.minimum(gap[taught], np.quantile(np.abs(gap[taught]), 0.85))
+    scale[taught] = model.fit_predict(evidence.iloc[taught], errors, homes[taught], seed)
+    if len(rest := np.setdiff1d(known, taught)):
+        scale[rest] = model.predict(evidence.iloc[rest])
+    return pd.DataFrame({"expected": np.exp(evidence["estimate"]), "gap": gap, "scale": scale})
+
+
+def twin_groups(inputs: pd.DataFrame) -> np.ndarray:
+    """Number the listings, so that those with identical details share a number.
+
+    Details count only where they are specific enough to mean one home: at most four listings share
+    them, and most of the market's listings share theirs with none.
+    """
+    keys = row_keys(inputs.drop(columns=["date", *FREE_TEXT], errors="ignore"))
+    twins = pd.factorize(keys)[0]
+    n_twins = np.bincount(twins)[twins]
+    specific = (n_twins <= 4) & (np.mean(n_twins == 1) > 0.7)
+    return np.where(specific, twins, len(twins) + np.arange(len(twins)))
+
+
+def relisting_signals(
+    inputs: pd.DataFrame, price: np.ndarray, homes: np.ndarray, twins: np.ndarray
+) -> pd.DataFrame:
+    """The log gap to the usual price of the same home's other listings, and of identical ones."""
+    y = pd.Series(np.log(price))
+    when = inputs["date"].reset_index(drop=True) if "date" in inputs else None
+    gaps = {}
+    for name, groups in {"repeat_gap": homes, "twin_gap": twins}.items():
+        by_group = y.groupby(groups)
+        others = (by_group.transform("sum") - y) / (by_group.transform("count") - 1).replace(
+            0, np.nan
+        )
+        gaps[name] = others - y
+        if when is not None:
+            # A home that sold for less long before a later sale has been resold, not undercut.
+            earlier = when.groupby(groups).transform("max") - when > pd.Timedelta(days=60)
+            gaps[name] = gaps[name].mask(earlier)
+    return pd.DataFrame(gaps)
+
+
+def size_signals(inputs: pd.DataFrame) -> pd.DataFrame:
+    """How far the area is from what the rooms suggest, and the bathrooms from the bedrooms."""
+    table = inputs.reindex(columns=["area", "bedrooms", "bathrooms"]).reset_index(drop=True)
+    rooms = np.log1p(table[["bedrooms", "bathrooms"]].dropna(axis=1, how="all"))
+    signals = pd.DataFrame({"area_ratio": np.nan, "area_misfit": np.nan}, table.index)
+    usable = rooms.notna().all(axis=1) & table["area"].notna()
+    if rooms.shape[1] and usable.sum() >= 20:
+        area, rooms = np.log(table["area"][usable]), rooms[usable]
+        ordinary = area.between(*area.quantile([0.01, 0.99])) & (rooms <= rooms.quantile(0.99)).all(
+            axis=1
+        )
+        excess = area - LinearRegression().fit(rooms[ordinary], area[ordinary]).predict(rooms)
+        signals["area_ratio"] = np.exp(excess)
+        signals["area_misfit"] = excess / max(
+            1.4826 * (excess - excess.median()).abs().median(), 0.1
+        )
+    return signals.assign(spare_bathrooms=table["bathrooms"] - 2 * table["bedrooms"])

@@ -1,0 +1,1 @@
+"""Valuing homes, with intervals, comparables and assessors' statistics."""

@@ -1,0 +1,78 @@
+"""Five ways to tell a price model where a home is, on the same folds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from analysis_lib.clustering.distances import scaled_kmeans
+from analysis_lib.listings.columns import COORDINATES
+from analysis_lib.models.cluster_feature import cluster_columns
+from analysis_lib.models.validation import Fold, group_folds, over_folds, rmse
+from analysis_lib.parallel import parallel_map, threads
+from analysis_lib.valuation.boosting import boost
+from analysis_lib.valuation.comparables import NO_HOME, Comparables, neighbour_features
+from analysis_lib.valuation.features import ListingEncoder
+
+BASELINE = "Raw coordinates"
+
+
+def location_errors(
+    X: pd.DataFrame,
+    price: pd.Series,
+    homes: pd.Series,
+    clusterer: Pipeline,
+    folds: Sequence[Fold],
+    centre_counts: Sequence[int],
+    seed: int,
+) -> pd.DataFrame:
+    """RMSE of log price by fold for each way, with the number of `centres` that each fold chose."""
+    y, home = np.log(price.to_numpy()), homes[X.index].to_numpy()
+    sizes = X.drop(columns=COORDINATES).assign(_none=0).to_numpy(float)
+
+    def error(extra: np.ndarray, train: np.ndarray, test: np.ndarray) -> float:
+        table = np.column_stack([sizes, extra])
+        model = boost(table[train], y[train], 200, seed, learning_rate=0.1)
+        return float(rmse(y[test], model.predict(table[test], num_threads=threads())))
+
+    def to_centres(k: int, train: np.ndarray) -> np.ndarray:
+        model = scaled_kmeans(k, 1, seed).fit(X[COORDINATES].iloc[train])
+        points = model[0].transform(X[COORDINATES])
+        return np.linalg.norm(points[:, None] - model[-1].cluster_centers_, axis=2)
+
+    def score(fold: Fold) -> dict[str, float]:
+        train, test = fold
+        fit, check = (train[part] for part in group_folds(home[train], 4, seed)[0])
+        k = min(centre_counts, key=lambda k: error(to_centres(k, fit), fit, check))
+        ways = {
+            "No location": sizes[:, :0],
+            "Cluster label": cluster_columns(clusterer, X, train),
+            BASELINE: X[COORDINATES].to_numpy(),
+            "Distances to centres": to_centres(k, train),
+            "Coordinates and comparables": _with_comparables(X, y, home, train),
+        }
+        return {**{name: error(extra, train, test) for name, extra in ways.items()}, "centres": k}
+
+    return pd.DataFrame(parallel_map(score, folds))
+
+
+def _with_comparables(
+    X: pd.DataFrame, y: np.ndarray, homes: np.ndarray, train: np.ndarray
+) -> np.ndarray:
+    listings = ListingEncoder().fit(X.iloc[train]).transform(X)
+    own = np.full(len(X), NO_HOME)
+    own[train] = pd.factorize(homes[train])[0]
+    index = Comparables().fit(listings.take(train), own[train])
+    size = listings.numbers["area"].to_numpy() if "area" in X else np.zeros(len(X))
+    values = {"premium": index.per_home((y - size)[train]), "price": index.per_home(y[train])}
+    features = neighbour_features(index.around(listings, own), values)
+    return np.column_stack([X[COORDINATES], *features.values()])
+
+
+def against_coordinates(errors: pd.DataFrame) -> pd.DataFrame:
+    """Each way's mean error, and its paired change from raw coordinates with an interval."""
+    ways = errors.drop(columns="centres")
+    changes = {name: over_folds(ways[name] - ways[BASELINE]) for name in ways}
+    table = pd.DataFrame(changes, ["change", "low", "high"]).T
+    return ways.mean().to_frame("log_rmse").join(table).rename_axis("location given as")
