@@ -1,0 +1,201 @@
+"""Figures about clusters."""
+
+from collections.abc import Hashable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from sklearn.cluster import KMeans
+
+from analysis_lib.listings import cells
+from analysis_lib.plots.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    WIDTH,
+    colour,
+    dot_size,
+    legend_above,
+    panels,
+    percent_ticks,
+    short_ticks,
+    thinned,
+    tick_text,
+    whole_ticks,
+)
+from analysis_lib.reporting.words import label
+
+
+def scatter_clusters(
+    axes: Axes, points: pd.DataFrame, clusters: pd.Series, names: pd.Series | None = None
+) -> None:
+    """Draw points in their clusters' colours, mixed so that no cluster hides another."""
+    points = thinned(points).sample(frac=1, random_state=0)
+    colours = clusters[points.index].map(colour).tolist()
+    axes.scatter(*points.to_numpy().T, c=colours, s=dot_size(len(points)), alpha=0.7, linewidths=0)
+    for cluster in np.unique(clusters):
+        name = f"Cluster {cluster}" if names is None else f"{cluster}: {names[cluster]}"
+        axes.plot(*[[]] * points.shape[1], "o", color=colour(cluster), label=name)
+
+
+def kmeans_steps(points: pd.DataFrame, k: int, seed: int) -> Figure:
+    """K-means on two columns: at its random start, after one step, and at rest."""
+    points = thinned(points, 600)
+    start = (
+        points.drop_duplicates()
+        .sample(min(k, len(points.drop_duplicates())), random_state=seed)
+        .to_numpy()
+    )
+    fits = [
+        KMeans(len(start), init=start, max_iter=n, tol=0).fit(points.to_numpy()) for n in (1, 300)
+    ]
+    stages = {
+        "Random start": start,
+        "After one step": fits[0].cluster_centers_,
+        f"At rest, step {fits[1].n_iter_}": fits[1].cluster_centers_,
+    }
+    figure, axes = panels(3, 3, height=2.7, sharex=True, sharey=True)
+    for panel, (title, centres) in zip(axes, stages.items(), strict=True):
+        nearest = np.linalg.norm(points.to_numpy()[:, None] - centres, axis=2).argmin(axis=1)
+        panel.scatter(
+            *points.to_numpy().T, c=[colour(c) for c in nearest], s=9, alpha=0.7, linewidths=0
+        )
+        panel.scatter(*centres.T, marker="X", c="black", edgecolors="white", s=110)
+        panel.set(title=title, xlabel="Component 1")
+    axes[0].set_ylabel("Component 2")
+    return figure
+
+
+def index_curves(
+    indices: pd.DataFrame, best: Mapping[str, int], published: Mapping[int, float] | None = None
+) -> Figure:
+    """Each index against k, with its best k ringed."""
+    figure, axes = panels(
+        indices.shape[1], height=3.2 if indices.shape[1] == 1 else 2.5, sharex=True
+    )
+    for panel, name in zip(axes, indices, strict=True):
+        panel.plot(indices[name], "o-", color=BLUE, label="This data")
+        if name in best:
+            panel.plot(
+                best[name], indices[name][best[name]], "o", ms=14, mfc="none", mec=ORANGE, mew=2
+            )
+        panel.set_ylabel(label(name))
+        whole_ticks(panel.xaxis)
+        short_ticks(panel.yaxis)
+    for panel in axes[-2:]:
+        panel.set_xlabel(label("n_clusters"))
+    if published:
+        axes[0].plot(pd.Series(published), "s--", color=GREY, label="Published")
+        legend_above(figure, axes[0])
+    return figure
+
+
+def silhouettes(by_row: Mapping[Hashable, pd.DataFrame], ks: Sequence[int]) -> Figure:
+    """Every listing's silhouette, sorted within its cluster, with the mean as a line."""
+    ks = [k for k in ks if k in by_row]
+    figure, axes = panels(len(ks), height=2.6, sharex=True)
+    for panel, k in zip(axes, ks, strict=True):
+        ordered = by_row[k].sort_values(["cluster", "silhouette"], ignore_index=True)
+        for cluster, own in ordered.groupby("cluster"):
+            panel.fill_betweenx(own.index, own["silhouette"], color=colour(cluster), lw=0)
+        mean = ordered["silhouette"].mean()
+        panel.axvline(mean, color="black", ls="--", lw=1)
+        panel.set(title=f"k = {k}, mean {mean:.3f}", yticks=[], ylabel="Listings")
+    for panel in axes[-2:]:
+        panel.set_xlabel("Silhouette")
+    return figure
+
+
+def components(
+    points: pd.DataFrame, clusterings: Mapping[str, pd.Series], names: pd.Series | None = None
+) -> Figure:
+    """Two principal components, coloured by each clustering in turn."""
+    figure, axes = panels(
+        len(clusterings), height=4.2 if len(clusterings) == 1 else 2.8, sharex=True, sharey=True
+    )
+    for panel, (title, clusters) in zip(axes, clusterings.items(), strict=True):
+        scatter_clusters(panel, points, clusters, names)
+        panel.set_title(label(title))
+    figure.supxlabel(points.columns[0], size=11)
+    figure.supylabel(points.columns[1], size=11)
+    legend_above(figure, axes[0], 2 if names is not None and len(names) > 3 else 3)
+    return figure
+
+
+def sizes_in_3d(rows: pd.DataFrame, clusters: pd.Series, names: pd.Series) -> Figure:
+    figure = Figure((WIDTH, 5), layout="constrained")
+    axes = figure.add_subplot(projection="3d")
+    points = thinned(rows[["bathrooms", "bedrooms", "area"]], 5_000).astype(float)
+    points.iloc[:, :2] += np.random.default_rng(0).uniform(-0.2, 0.2, (len(points), 2))
+    scatter_clusters(axes, points, clusters, names)
+    axes.set(xlabel=label("bathrooms"), ylabel=label("bedrooms"), zlabel=label("area"))
+    axes.view_init(18, -65)
+    axes.set_box_aspect(None, zoom=0.92)
+    whole_ticks(axes.xaxis)
+    whole_ticks(axes.yaxis)
+    legend_above(figure, axes, 2 if len(names) > 3 else 3)
+    return figure
+
+
+def stability(starts: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels(height=2.8)
+    axes.bar(starts.index, starts["agreement"], color=BLUE)
+    axes.set(xlabel="Seed of the single start", ylabel="Adjusted Rand index", ylim=(0, 1.03))
+    whole_ticks(axes.xaxis)
+    return figure
+
+
+def profile_bars(rows: pd.DataFrame, clusters: pd.Series, names: Sequence[str]) -> Figure:
+    """Per attribute, the share of each cluster in each of its commonest values or quartiles."""
+    figure, axes = panels(len(names), height=1.9)
+    for panel, name in zip(axes, names, strict=True):
+        shares = pd.crosstab(_bands(rows[name]), clusters, normalize="columns")
+        thickness = 0.8 / shares.shape[1]
+        for i, cluster in enumerate(shares):
+            panel.barh(
+                np.arange(len(shares)) + i * thickness,
+                shares[cluster],
+                thickness,
+                color=colour(cluster),
+                label=f"Cluster {cluster}",
+            )
+        panel.set_yticks(
+            np.arange(len(shares)) + 0.4 - thickness / 2,
+            [tick_text(v, 20) for v in shares.index],
+            size=9,
+        )
+        panel.invert_yaxis()
+        panel.set_title(tick_text(label(name)))
+        panel.locator_params("x", nbins=3)
+        percent_ticks(panel.xaxis)
+    figure.supxlabel("Share of the cluster's listings", size=11)
+    legend_above(figure, axes[0])
+    return figure
+
+
+def _bands(column: pd.Series) -> pd.Series:
+    if cells.is_text(column):
+        column = column.fillna("unknown")
+        top = list(column.value_counts().index[:4])
+        order = list(dict.fromkeys([*top, "all others"]))
+        return (
+            column.where(column.isin(top), "all others")
+            .astype(pd.CategoricalDtype(order))
+            .cat.remove_unused_categories()
+        )
+    edges = np.unique(column.quantile([0.25, 0.5, 0.75], interpolation="lower"))
+    text = [
+        f"{edge:,.0f}"
+        if abs(edge) >= 1_000
+        else f"{edge:.5g}"
+        if edge < 0 or column.name == "longitude"
+        else f"{edge:.4g}"
+        for edge in edges
+    ]
+    names = [*(f"up to {edge}" for edge in text), f"over {text[-1]}"]
+    return (
+        pd.cut(column, [-np.inf, *edges, np.inf], labels=False)
+        .map(dict(enumerate(names)))
+        .astype(pd.CategoricalDtype(dict.fromkeys(names).keys()))
+    )

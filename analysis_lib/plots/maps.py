@@ -1,0 +1,67 @@
+"""Maps, with Natural Earth's coastlines."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from analysis_lib.listings.columns import COORDINATES
+from analysis_lib.plots.clusters import scatter_clusters
+from analysis_lib.plots.style import GREY, legend_above, panels, percent_ticks
+from analysis_lib.project import ROOT
+from analysis_lib.reporting.words import label
+
+# Below this span the 1:50m coast is too coarse, and would run through streets.
+COAST_DEGREES = 3
+
+
+@cache
+def _coastlines() -> pd.DataFrame:
+    return pd.read_csv(ROOT / "data" / "coastlines.csv.gz")
+
+
+def _map(points: pd.DataFrame) -> tuple[Figure, Axes]:
+    figure, (axes,) = panels(height=5.4)
+    low, high = points[COORDINATES].min(), points[COORDINATES].max()
+    margin = max(0.04 * (high - low).max(), 0.005)
+    coast = _coastlines()
+    faint = (high - low).max() < COAST_DEGREES
+    axes.plot(
+        coast["longitude"], coast["latitude"], color="#cccccc" if faint else GREY, lw=0.6, zorder=0
+    )
+    axes.set(
+        xlim=(low["longitude"] - margin, high["longitude"] + margin),
+        ylim=(low["latitude"] - margin, high["latitude"] + margin),
+        aspect=1 / max(np.cos(np.radians(points["latitude"].median())), 0.1),
+        xlabel=label("longitude"),
+        ylabel=label("latitude"),
+    )
+    axes.locator_params(nbins=5)
+    axes.ticklabel_format(useOffset=False)
+    return figure, axes
+
+
+def cluster_map(rows: pd.DataFrame, clusters: pd.Series, names: pd.Series) -> Figure:
+    figure, axes = _map(rows)
+    scatter_clusters(axes, rows[["longitude", "latitude"]], clusters, names)
+    legend_above(figure, axes, 2 if len(names) > 3 else 3)
+    return figure
+
+
+def error_map(rows: pd.DataFrame, scored: pd.DataFrame) -> Figure:
+    """The median of estimate over price, less one, in each cell of a hexagonal grid."""
+    points = scored.join(rows[COORDINATES]).dropna(subset=COORDINATES)
+    figure, axes = _map(points)
+    cells = axes.hexbin(
+        points["longitude"], points["latitude"], points["estimate"] / points["price"] - 1,
+        reduce_C_function=np.median, gridsize=35, mincnt=5 if len(points) > 2_000 else 1,
+        cmap="RdBu_r", vmin=-0.2, vmax=0.2, edgecolors="#bbbbbb", linewidths=0.2,
+    )  # fmt: skip
+    percent_ticks(
+        figure.colorbar(
+            cells, label="Median error of the estimate", shrink=0.7, extend="both"
+        ).ax.yaxis
+    )
+    return figure

@@ -1,0 +1,185 @@
+"""Figures about price models."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from analysis_lib.plots.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    WIDTH,
+    dot_size,
+    legend_above,
+    panels,
+    percent_ticks,
+    short_ticks,
+    thinned,
+    tick_text,
+    whole_ticks,
+)
+from analysis_lib.reporting.words import label, short
+
+
+def pair_plot(numbers: pd.DataFrame) -> Figure:
+    points = thinned(numbers.astype(float), 2_000).rename(
+        columns=lambda name: tick_text(label(name), 16)
+    )
+    grid = sns.PairGrid(
+        points, corner=True, height=WIDTH / max(points.shape[1], 2), diag_sharey=False
+    )
+    grid.map_lower(sns.scatterplot, s=6, alpha=0.4, linewidth=0, color=BLUE)
+    grid.map_diag(sns.histplot, bins=20, color=BLUE, linewidth=0)
+    for axes in filter(None, grid.axes.ravel()):
+        axes.locator_params(nbins=2)
+        axes.tick_params(labelsize=8)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(short)
+            axis.label.set_size(9)
+    grid.figure.align_labels()
+    return grid.figure
+
+
+def component_prices(components: pd.DataFrame, price: pd.Series, far_out: pd.Series) -> Figure:
+    figure, axes = panels(components.shape[1], sharey=True)
+    for panel, name in zip(axes, components, strict=True):
+        usual = thinned(components[~far_out])
+        panel.scatter(
+            usual[name],
+            price[usual.index],
+            s=dot_size(len(usual)),
+            alpha=0.4,
+            linewidths=0,
+            color=BLUE,
+            label="Kept",
+        )
+        panel.scatter(
+            components[name][far_out],
+            price[far_out],
+            marker="x",
+            s=22,
+            color=ORANGE,
+            label="Left out",
+        )
+        panel.set(title=name, xlabel="First principal component", yscale="log")
+    axes[0].set_ylabel(f"{label('price')}, log scale")
+    short_ticks(axes[0].yaxis)
+    legend_above(figure, axes[0])
+    return figure
+
+
+def error_curves(
+    curves: Mapping[str, pd.DataFrame], mark_best: bool = True, columns: int = 2
+) -> Figure:
+    """Training and validation RMSE against each curve's index."""
+    figure, axes = panels(
+        len(curves), columns, height=3.2 if len(curves) <= 2 else 2.5, sharey=True
+    )
+    for i, (panel, (title, curve)) in enumerate(zip(axes, curves.items(), strict=True)):
+        panel.plot(curve["training"], color=BLUE, ls="--", label="Training")
+        panel.plot(curve["validation"], color=ORANGE, label="Validation")
+        if mark_best:
+            panel.plot(
+                curve["validation"].idxmin(),
+                curve["validation"].min(),
+                "o",
+                color="black",
+                label="Chosen",
+            )
+        panel.set(
+            title=title, xlabel=label(curve.index.name), ylabel=label("rmse") * (i % columns == 0)
+        )
+        whole_ticks(panel.xaxis)
+        short_ticks(panel.yaxis)
+    legend_above(figure, axes[0])
+    return figure
+
+
+def scores_by_fold(scores: pd.DataFrame) -> Figure:
+    """One model's RMSE and adjusted R² in each fold."""
+    figure, axes = panels(2, height=2.8)
+    for panel, name in zip(axes, ["rmse", "adjusted_r2"], strict=True):
+        panel.plot(scores[name], "o", color=BLUE)
+        panel.axhline(scores[name].mean(), color=GREY, ls="--", lw=1)
+        panel.set(xlabel="Fold", ylabel=label(name))
+        whole_ticks(panel.xaxis)
+        short_ticks(panel.yaxis)
+    return figure
+
+
+def fold_spread(scores: pd.DataFrame, published: pd.Series) -> Figure:
+    """Each model's R² in each fold, beside the published value where that is on the scale."""
+    by_model = scores["r2"].unstack("fold", sort=False)
+    figure, (axes,) = panels(height=1.3 + 0.42 * len(by_model))
+    at = np.arange(len(by_model))
+    axes.scatter(
+        by_model,
+        np.repeat(at, by_model.shape[1]),
+        color=BLUE,
+        alpha=0.5,
+        linewidths=0,
+        label="One fold",
+    )
+    axes.scatter(
+        published.where(published > 0).reindex(by_model.index),
+        at,
+        marker="D",
+        color=ORANGE,
+        label="Published",
+    )
+    axes.set_yticks(at, by_model.index)
+    axes.set(xlabel="R² on the held-out fold", ylim=(len(at) - 0.5, -0.5))
+    legend_above(figure, axes)
+    return figure
+
+
+def intervals(
+    table: pd.DataFrame, columns: Sequence[str], axis_label: str, zero: bool = True
+) -> Figure:
+    """A dot and a 95% interval for each row. `columns` name the value and the two ends."""
+    value, low, high = (table[name] for name in columns)
+    figure, (axes,) = panels(height=1.1 + 0.42 * len(table))
+    at = np.arange(len(table))
+    axes.hlines(at, low, high, color=BLUE, lw=2)
+    axes.plot(value, at, "o", color=BLUE)
+    if zero:
+        axes.axvline(0, color=GREY, lw=1, ls="--")
+    axes.set_yticks(at, table.index)
+    axes.set(xlabel=axis_label, ylim=(len(at) - 0.5, -0.5))
+    axes.locator_params("x", nbins=5)
+    return figure
+
+
+def estimates_against_prices(price: pd.Series, estimates: Mapping[str, np.ndarray]) -> Figure:
+    figure, axes = panels(len(estimates), height=3.6, sharex=True, sharey=True)
+    for panel, (title, estimate) in zip(axes, estimates.items(), strict=True):
+        points = thinned(price.to_frame().assign(estimate=np.asarray(estimate)))
+        panel.scatter(
+            points["price"],
+            points["estimate"],
+            s=dot_size(len(points)),
+            alpha=0.35,
+            linewidths=0,
+            color=BLUE,
+        )
+        panel.plot(*[[price.min(), price.max()]] * 2, color="black", lw=1)
+        panel.set(title=title, xscale="log", yscale="log", xlabel=label("price"))
+    axes[0].set_ylabel(label("estimate"))
+    short_ticks(axes[0].xaxis)
+    short_ticks(axes[0].yaxis)
+    for panel in axes:
+        panel.tick_params(labelsize=9)
+    return figure
+
+
+def errors_by_decile(deciles: pd.DataFrame) -> Figure:
+    figure, axes = panels(2, height=2.9)
+    titles = {"median_error": "Median size of the error", "bias": "Median error, with its sign"}
+    for panel, (name, title) in zip(axes, titles.items(), strict=True):
+        panel.bar(deciles.index, deciles[name], color=BLUE)
+        panel.set(title=title, xlabel="Price decile, cheapest first", xticks=deciles.index)
+        percent_ticks(panel.yaxis)
+    return figure

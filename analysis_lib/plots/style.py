@@ -1,0 +1,114 @@
+"""One look for every figure: colour-blind safe, on a white ground that suits both themes."""
+
+from functools import cache
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from anyascii import anyascii
+from matplotlib import font_manager, ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from analysis_lib.listings.cleaning import sample_rows
+from analysis_lib.reporting.words import short
+
+# Okabe and Ito's palette, with three of Paul Tol's colours for long legends.
+COLOURS = [
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#332288",
+    "#999933",
+    "#882255",
+]
+BLUE, ORANGE, GREY = COLOURS[0], COLOURS[1], "#6b6b6b"
+WIDTH = 7.0
+MOST_POINTS = 15_000
+
+
+def use_style() -> None:
+    mpl.rcParams.update(
+        {
+            "savefig.dpi": 130,
+            "savefig.facecolor": "white",
+            "font.size": 11,
+            "axes.titlesize": 11,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.prop_cycle": mpl.cycler(color=COLOURS),
+            "legend.frameon": False,
+            "legend.fontsize": 10,
+            # A dollar sign is money, not the start of a formula.
+            "text.parse_math": False,
+        }
+    )
+
+
+def colour(number: int) -> str:
+    return COLOURS[int(number) % len(COLOURS)]
+
+
+def panels(
+    n: int = 1, columns: int = 2, height: float = 3.2, **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    """A figure of `n` panels, each `height` inches tall."""
+    columns = min(n, columns)
+    n_rows = -(-n // columns)
+    figure = Figure((WIDTH, height * n_rows), layout="constrained")
+    axes = list(figure.subplots(n_rows, columns, squeeze=False, **shared).ravel())
+    for spare in axes[n:]:
+        spare.remove()
+    return figure, axes[:n]
+
+
+def legend_above(figure: Figure, axes: Axes, columns: int = 3, markerscale: float = 1) -> None:
+    legend = figure.legend(
+        *axes.get_legend_handles_labels(),
+        loc="outside upper center",
+        ncols=columns,
+        markerscale=markerscale,
+    )
+    for handle in filter(None, legend.legend_handles):
+        handle.set_alpha(1)
+
+
+def short_ticks(axis: Any) -> None:
+    """Ticks such as 250k and 1.5M, on a linear or a log axis."""
+    if axis.get_scale() == "log":
+        low, high = axis.get_view_interval()
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+        axis.set_minor_formatter(ticker.NullFormatter())
+    axis.set_major_formatter(ticker.FuncFormatter(short))
+
+
+def whole_ticks(axis: Any) -> None:
+    axis.set_major_locator(ticker.MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+
+
+def percent_ticks(axis: Any) -> None:
+    axis.set_major_formatter(ticker.PercentFormatter(1))
+
+
+def thinned(rows: pd.DataFrame, most: int = MOST_POINTS) -> pd.DataFrame:
+    """No more points than a scatter plot can show."""
+    return sample_rows(rows, most, seed=0)
+
+
+def dot_size(n_points: int) -> float:
+    return float(np.clip(20_000 / max(n_points, 1), 3, 25))
+
+
+@cache
+def _drawable() -> frozenset[int]:
+    return frozenset(font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap())
+
+
+def tick_text(value: object, most: int = 28) -> str:
+    """A user's text, shortened, and in Latin letters where the font lacks its script."""
+    text = "".join(c if ord(c) in _drawable() else anyascii(c) for c in str(value))
+    return text if len(text) <= most else text[: most - 1] + "…"

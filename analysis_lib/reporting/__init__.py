@@ -1,0 +1,1 @@
+"""Parameters, sentences, tables and output files of a notebook run."""

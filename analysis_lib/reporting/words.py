@@ -1,0 +1,116 @@
+"""How results are named and written: labels with units, money, lists."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from analysis_lib.listings.columns import AREAS, COLUMNS, COORDINATES
+
+
+@dataclass
+class Units:
+    currency: str | None = None
+    area: str | None = None
+
+
+# The units of the notebook's listings, set when it reads them.
+units = Units()
+
+MONEY = {
+    "price",
+    "mean_price",
+    "price_indication",
+    "rmse",
+    "estimate",
+    "expected_price",
+    "published_rmse",
+}
+PERCENT = {"share", "flagged", "fakes", "coverage", "median_error", "bias", "width"}
+NAMES = {
+    "r2": "R²", "adjusted_r2": "Adjusted R²", "rmse": "RMSE", "rmse_percent": "RMSE, % of range",
+    "published_r2": "Published R²", "published_rmse": "Published RMSE (AUD)", "log_rmse": "RMSE of log price",
+    "f1": "F1", "davies_bouldin": "Davies-Bouldin", "calinski_harabasz": "Calinski-Harabasz",
+    "mean_abs_shap": "Mean |SHAP|", "cod": "COD", "prd": "PRD", "prb": "PRB", "k": "k", "p": "p",
+    "n_clusters": "Number of clusters, k", "low": "95% from", "high": "to", "ap_low": "95% from",
+    "ap_high": "to", "top_low": "95% from", "top_high": "to", "top_precision": "Precision at the top",
+    "km": "Distance (km)", "sd": "SD",
+}  # fmt: skip
+
+
+def label(name: Any) -> str:
+    """A column's name for a reader, with its unit.
+
+    >>> label("property_type"), label("latitude")
+    ('Property type', 'Latitude (°)')
+    """
+    name = str(name)
+    plain = name.replace("_", " ") if name.islower() else name
+    text = NAMES.get(name, plain[:1].upper() + plain[1:])
+    if name in AREAS:
+        return f"{text} ({units.area or 'unit unknown'})"
+    if name in MONEY and units.currency and not name.startswith("published"):
+        return f"{text} ({units.currency})"
+    return f"{text} (°)" if name in COORDINATES else text
+
+
+def money(amount: float) -> str:
+    sign = units.currency or ""
+    return f"{sign}{' ' * (len(sign) > 1)}{amount:,.{0 if abs(amount) >= 100 else 2}f}"
+
+
+def short(amount: float, _position: object = None) -> str:
+    """A number for an axis.
+
+    >>> short(1_250_000), short(40_000), short(750)
+    ('1.25M', '40k', '750')
+    """
+    for size, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
+        if abs(amount) >= size:
+            return f"{amount / size:.4g}{suffix}"
+    return f"{amount:.4g}"
+
+
+def listed(items: Iterable[Any], last: str = "and") -> str:
+    """Items as a phrase. Our column names lose their underscores.
+
+    >>> listed(["area", "property_type", "IS_NEW"])
+    'area, property type and IS_NEW'
+    """
+    words = [str(item).replace("_", " ") if item in COLUMNS else str(item) for item in items]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or "none"
+
+
+def rows_used(used: int, available: int) -> str:
+    return (
+        f"all {used:,} listings"
+        if used == available
+        else f"a seeded sample of {used:,} of the {available:,} listings"
+    )
+
+
+def formatted(column: pd.Series) -> pd.Series:
+    """A table's column as text, with as many digits as its values deserve."""
+    if column.dtype.kind == "b":
+        return column.map({True: "yes", False: "no"})
+    if column.dtype.kind == "M":
+        return column.dt.strftime("%Y-%m-%d").fillna("–")
+    if column.dtype.kind not in "iuf":
+        return column.astype(object).fillna("–").map(str)
+    values = column.dropna().astype(float)
+    size = values.abs().max()
+    whole = values.mod(1).eq(0).all() or values.abs().median() >= 100
+    digits = (
+        0
+        if whole
+        else 1
+        if size >= 10
+        else 2
+        if column.name in COLUMNS
+        else 3
+        if size >= 0.05
+        else 4
+    )
+    spec = ".1%" if column.name in PERCENT else f"z,.{2 if column.name in COORDINATES else digits}f"
+    return column.map(lambda value: "–" if pd.isna(value) else format(value, spec))

@@ -1,0 +1,119 @@
+"""A Sphinx extension for the pages that are generated from the runs, registry and notebooks."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+
+from analysis_lib.listings.registry import BUNDLED, data_sets
+from analysis_lib.project import NOTEBOOKS
+from analysis_lib.reporting.page import as_markdown
+from analysis_lib.running.runs import STORED, read_runs
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def _results(project: Path, name: str) -> dict[str, Any]:
+    return json.loads((project / STORED / f"{name}.json").read_bytes())
+
+
+def answer(project: Path, name: str) -> str:
+    return as_markdown(_results(project, name)["answer"])
+
+
+def scorecard(project: Path, study: str) -> str:
+    """Each claim, its rule and published figure, and every run's finding."""
+    runs = {run.name: _results(project, run.name) for run in read_runs(project)}
+    found: dict[str, list[tuple[str, dict[str, str]]]] = {}
+    for name, results in runs.items():
+        market = (
+            data_sets()[results["data"]].title
+            if results["data"] in data_sets()
+            else results["data"]
+        )
+        for claim in results["claims"] if results["study"] == study else ():
+            found.setdefault(claim["claim"], []).append(
+                (f"[{as_markdown(market)}](runs/{name}.ipynb)", claim)
+            )
+    blocks = []
+    for text, findings in found.items():
+        first = findings[0][1]
+        rows = [
+            [
+                link,
+                as_markdown(c["ours"]),
+                f'<span class="verdict {c["verdict"].split()[0]}">{c["verdict"]}</span>',
+            ]
+            for link, c in findings
+        ]
+        blocks += [
+            f"**{as_markdown(text)}.** Published: {as_markdown(first['published'])}. Holds if {as_markdown(first['rule'])}.",
+            _table(["Data", "Ours", "Verdict"], rows),
+        ]
+    return "\n\n".join(blocks)
+
+
+def data_card(_project: Path, name: str) -> str:
+    entry = data_sets()[name]
+    getting = "Nothing to fetch" if name == BUNDLED else f"`compendium fetch {name}`"
+    facts = {
+        "Name": f"`{name}`",
+        "Source": as_markdown(entry.credit),
+        "Licence": entry.licence,
+        "To get it": getting,
+    }
+    lines = [
+        entry.about,
+        "",
+        *(f"**{key}:** {value}\\" for key, value in facts.items()),
+        "**Quirks:**",
+        "",
+    ]
+    return "\n".join([*lines, *(f"- {as_markdown(quirk)}" for quirk in entry.quirks)])
+
+
+def parameters(project: Path, study: str) -> str:
+    """A notebook's own parameters, or with "common" those that all three share."""
+    declared = {}
+    for name, path in NOTEBOOKS.items():
+        cell = next(
+            c
+            for c in nbformat.read(project / path, 4).cells
+            if "parameters" in c.metadata.get("tags", [])
+        )
+        declared[name] = re.findall(
+            r"^(\w+)(?::[^=]+)? = (.+?)  # (.+)$", cell.source, re.MULTILINE
+        )
+    common = [line for line in declared["spain"] if all(line in own for own in declared.values())]
+    lines = (
+        common if study == "common" else [line for line in declared[study] if line not in common]
+    )
+    return _table(
+        ["Parameter", "Default", "Meaning"],
+        [[f"`{n}`", f"`{d}`", as_markdown(m)] for n, d, m in lines],
+    )
+
+
+def _directive(write: Callable[[Path, str], str]) -> type[SphinxDirective]:
+    class Generated(SphinxDirective):
+        required_arguments = 1
+
+        def run(self) -> list[nodes.Node]:
+            self.env.note_reread()
+            return self.parse_text_to_nodes(write(Path(self.env.srcdir), self.arguments[0]))
+
+    return Generated
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    for write in (answer, scorecard, data_card, parameters):
+        app.add_directive(write.__name__.replace("_", "-"), _directive(write))
+    return {"parallel_read_safe": True}

@@ -1,0 +1,69 @@
+"""Running the notebooks and the command on small inputs."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pandas as pd
+
+from analysis_lib.project import NOTEBOOKS, ROOT
+from analysis_lib.running.execute import execute
+from analysis_lib.running.report import report_html
+
+SMALL = {
+    "spain": {"n_starts": 3, "stability_seeds": 2, "n_trees": 5, "n_folds": 2, "centre_counts": [3, 6]},
+    "victoria": {
+        "n_trees": 5, "n_folds": 2, "max_leaf": 4, "max_depth": 4, "max_k": 4, "epochs": 2, "n_layers": 1,
+        "layer_counts": [1], "activations": ["relu"], "valuation_folds": 2, "shap_rows": 3,
+    },
+    "malaysia": {"n_starts": 2, "max_k": 3, "n_trees": 5, "n_folds": 2, "shap_rows": 30},
+}  # fmt: skip
+ENVIRONMENT = {
+    **os.environ,
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+}
+
+
+class Outcome:
+    def __init__(self, folder, executed):
+        self.folder, self.executed = folder, executed
+        self.html = report_html(executed)
+        self.results = json.loads((folder / "results.json").read_bytes())
+        self.rows = self.csv("listings.csv")
+        outputs = [output for cell in executed.cells for output in cell.get("outputs", [])]
+        noise = [output for output in outputs if output.output_type != "display_data"]
+        assert not noise, noise
+        assert " nan" not in self.results["answer"]
+
+    def csv(self, name):
+        return pd.read_csv(self.folder / name)
+
+
+def run_notebook(study, table, folder, insert=None, **parameters):
+    """Run a study on a table. `insert` is (the start of a cell, code to put after that cell)."""
+    folder.mkdir(exist_ok=True)
+    table.to_csv(folder / "input.csv", index=False)
+    notebook = nbformat.read(ROOT / NOTEBOOKS[study], 4)
+    if insert:
+        (at,) = [i for i, cell in enumerate(notebook.cells) if cell.source.startswith(insert[0])]
+        notebook.cells.insert(at + 1, nbformat.v4.new_code_cell(insert[1]))
+    nbformat.write(notebook, folder / "study.ipynb")
+    paths = {"data": str(folder / "input.csv"), "output_dir": str(folder / "out")}
+    executed = execute(
+        folder / "study.ipynb", {**SMALL[study], "n_jobs": 1, **paths, **parameters}, study
+    )
+    return Outcome(folder / "out", executed)
+
+
+def shell(command, folder, **environment):
+    return subprocess.run(
+        command,
+        shell=True,
+        cwd=folder,
+        env=ENVIRONMENT | environment,
+        capture_output=True,
+        text=True,
+    )

@@ -1,0 +1,61 @@
+import socket
+import subprocess
+
+import pandas as pd
+import pytest
+
+from analysis_lib import InputError
+from analysis_lib.parallel import use_workers
+from tests.running import ENVIRONMENT, run_notebook
+from tests.simulated import simulate
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture
+def scheduler(tmp_path):
+    common = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        "scheduler.json",
+    ]
+    commands = [["scheduler", "--port", "0"], *[["worker", "--nthreads", "1", "--no-nanny"]] * 2]
+    processes = [
+        subprocess.Popen(
+            ["dask", *c, *common], cwd=tmp_path, env=ENVIRONMENT, stderr=subprocess.DEVNULL
+        )
+        for c in commands
+    ]
+    try:
+        with distributed.Client(
+            scheduler_file=str(tmp_path / "scheduler.json"), timeout=60, set_as_default=False
+        ) as client:
+            client.wait_for_workers(2, timeout=60)
+            yield client
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_the_results_of_a_local_run(scheduler, tmp_path):
+    local = run_notebook("victoria", simulate(200), tmp_path / "a")
+    remote = run_notebook(
+        "victoria", simulate(200), tmp_path / "b", scheduler=scheduler.scheduler.address
+    )
+    assert remote.results == local.results
+    pd.testing.assert_frame_equal(remote.rows, local.rows)
+    pd.testing.assert_frame_equal(remote.csv("tables/folds.csv"), local.csv("tables/folds.csv"))
+    assert all(scheduler.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_an_unreachable_scheduler_gets_a_clear_message():
+    # The port is ours, and nothing listens on it.
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="No Dask scheduler"):
+            use_workers(1, f"tcp://127.0.0.1:{closed.getsockname()[1]}")

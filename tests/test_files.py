@@ -1,0 +1,119 @@
+import gzip
+import json
+import zipfile
+
+import pandas as pd
+import pytest
+
+from analysis_lib import InputError, read_listings
+from analysis_lib.listings import tables
+from analysis_lib.listings.reading import read_source
+
+TABLE = pd.DataFrame(
+    {
+        "Precio": [368000.5, 95500, 1250000],
+        "Superficie (m²)": [85.5, 40, 1400],
+        "Provincia": ["Málaga", "Cádiz", "A Coruña"],
+        "Notas": ["a, b; c", 'dice "sí"\ny no', "x"],
+        "Altura": [2.5, 3, 2.75],
+    }
+)
+CSV = TABLE.to_csv(index=False)
+
+
+def zipped(path, **members):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in members.items():
+            archive.writestr(f"{name}.csv", text)
+
+
+SAVED = {
+    "plain.csv": lambda p: p.write_text(CSV, "utf-8"),
+    "bom.csv": lambda p: p.write_text(CSV, "utf-8-sig"),
+    "utf16.tsv": lambda p: TABLE.to_csv(p, sep="\t", index=False, encoding="utf-16"),
+    "excel-es.csv": lambda p: TABLE.to_csv(
+        p, sep=";", decimal=",", index=False, encoding="cp1252", lineterminator="\r\n"
+    ),
+    "pipes.txt": lambda p: TABLE.to_csv(p, sep="|", index=False),
+    "titled.csv": lambda p: p.write_text(f"Informe de precios, 2024\n\n{CSV},,,,\n\n", "utf-8"),
+    "book.xlsx": lambda p: TABLE.to_excel(p, index=False, startrow=2, startcol=1),
+    "table.parquet": lambda p: TABLE.to_parquet(p),
+    "records.json": lambda p: TABLE.to_json(p, orient="records"),
+    "wrapped.json": lambda p: p.write_text(
+        json.dumps({"n": 3, "data": {"items": TABLE.to_dict("records")}})
+    ),
+    "lines.jsonl": lambda p: TABLE.to_json(p, orient="records", lines=True),
+    "packed.csv.gz": lambda p: p.write_bytes(gzip.compress(CSV.encode())),
+    "packed.zip": lambda p: zipped(p, listings=CSV, readme="about\nthese files"),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_every_way_of_saving_gives_the_same_listings(name, tmp_path):
+    SAVED[name](tmp_path / name)
+    expected = TABLE.set_axis(["price", "area", "region", "Notas", "Altura"], axis=1)
+    pd.testing.assert_frame_equal(read_listings(tmp_path / name), expected)
+
+
+def test_a_folder_is_stacked_and_an_unlike_table_is_named(tmp_path):
+    (tmp_path / "a.csv").write_text("price,beds,baths\n100,1,1\n")
+    (tmp_path / "b.csv").write_text("Precio;Dormitorios;Baños\n200;2;1\n", "utf-8")
+    (tmp_path / "notes.txt").write_text("hello\nworld\n")
+    reading = read_source(tmp_path)
+    assert reading.listings["price"].tolist() == [100, 200]
+    assert "notes.txt (1 rows) was not read" in reading.notes[0]
+
+
+def test_short_rows_are_kept_and_long_ones_are_refused(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("price,beds,baths\n100,1,1\n200,2\n300,3,3\n")
+    assert read_listings(path)["price"].tolist() == [100, 200, 300]
+    path.write_text("price,beds,baths\n100,1,1\n1,200,2,2\n300,3,3\n")
+    with pytest.raises(InputError, match="row 2 below the header: 4 cells under 3"):
+        read_listings(path)
+
+
+def test_an_unclosed_quote_does_not_swallow_rows(tmp_path):
+    (tmp_path / "a.csv").write_text('price,title\n100,"big\n200,small\n300,tiny\n')
+    with pytest.raises(InputError, match="quotes closed"):
+        read_listings(tmp_path / "a.csv")
+
+
+def test_codes_keep_their_digits(tmp_path):
+    (tmp_path / "a.csv").write_text("id,postcode,price,plan\n9007199254740993,08001,5,007\n")
+    row = read_listings(tmp_path / "a.csv").iloc[0]
+    assert row[["listing_id", "region", "plan"]].tolist() == ["9007199254740993", "08001", "007"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"", "holds no listings"),
+        ("a.csv", b"price,beds\n", "holds no listings"),
+        ("a.xlsx", b"price\n1\n", "cannot be read"),
+        ("a.json", b"{", "cannot be read"),
+        ("a.parquet", b"junk", "cannot be read"),
+        ("a.csv.gz", b"junk", "cannot be read"),
+        ("a.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(300), "cannot be read"),
+        ("a.csv", b"x," * 2_001 + b"\n", "the limit is 2,000"),
+    ],
+)
+def test_bad_files_get_a_clear_message(name, content, message, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_listings(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("limit", "name"),
+    [
+        ("MAX_FILE_BYTES", "plain.csv"),
+        ("MAX_UNPACKED_BYTES", "packed.zip"),
+        ("MAX_UNPACKED_BYTES", "packed.csv.gz"),
+    ],
+)
+def test_size_limits(limit, name, tmp_path, monkeypatch):
+    SAVED[name](tmp_path / name)
+    monkeypatch.setattr(tables, limit, 50)
+    with pytest.raises(InputError, match="over the limit"):
+        read_listings(tmp_path / name)
