@@ -1,0 +1,40 @@
+title: The Property Listings Compendium
+author: the compendium's contributors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [".*", "**/.*", _build, outputs, notebooks, tests, benchmarks, analysis_lib]
+
+# `compendium build` executes the runs through papermill; the pages only show them.
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+html:
+  home_page_in_navbar: true
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx-mathjax-offline
+    - analysis_lib.running.directives
+  config:
+    language: en
+    nb_render_markdown_format: myst
+    nb_code_prompt_show: Code
+    nb_code_prompt_hide: Hide the code
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    default_role: literal
+    napoleon_use_ivar: true
+    html_static_path: [book/_static]
+    html_css_files: [results.css, book.css]
+    html_theme_options:
+      navbar_persistent: []
+      home_page_in_toc: true
+      show_toc_level: 2
+      use_download_button: false
+      logo:
+        text: The Property Listings Compendium

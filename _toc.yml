@@ -1,0 +1,30 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: The studies
+    chapters:
+      - file: book/scorecard
+      - file: book/runs/spain
+      - file: book/runs/melbourne
+      - file: book/runs/kuala-lumpur
+      - file: book/runs/rental-scams
+  - caption: Another market
+    chapters:
+      - file: book/runs/king-county-clusters
+      - file: book/runs/king-county-prices
+      - file: book/runs/king-county-fakes
+  - caption: Background
+    chapters:
+      - file: book/methods
+      - file: book/data
+      - file: book/references
+  - caption: Manual
+    chapters:
+      - file: book/manual/install
+      - file: book/manual/own-data
+      - file: book/manual/parameters
+      - file: book/manual/outputs
+      - file: book/manual/extend
+      - file: book/manual/limits
+      - file: book/manual/performance
+      - file: book/manual/api
