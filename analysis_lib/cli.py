@@ -40,9 +40,7 @@ def _parameters(words: list[str]) -> dict[str, str]:
 
 
 @app.command()
-def fetch(
-    names: Annotated[list[str] | None, typer.Argument(help="Data sets; by default all.")] = None,
-) -> None:
+def fetch(names: Annotated[list[str] | None, typer.Argument(help="Data sets; by default all.")] = None) -> None:
     """Download data sets, verify their checksums and show their licences."""
     from analysis_lib.listings import registry
 
@@ -84,12 +82,8 @@ def run(
 
 @app.command()
 def build(
-    store: Annotated[
-        bool, typer.Option("--store", help="Also copy the executed runs into book/runs.")
-    ] = False,
-    check_stored: Annotated[
-        bool, typer.Option("--check-stored", help="Fail if a stored run is stale.")
-    ] = False,
+    store: Annotated[bool, typer.Option("--store", help="Also copy the executed runs into book/runs.")] = False,
+    check_stored: Annotated[bool, typer.Option("--check-stored", help="Fail if a stored run is stale.")] = False,
 ) -> None:
     """Execute the book's runs and render _build/html."""
     from analysis_lib.running import build as book
@@ -100,12 +94,8 @@ def build(
         book.render(live, typer.echo)
         if store:
             book.store(live)
-        if check_stored and (
-            stale := [f"{run.name}: {change}" for run in live for change in run.differences()]
-        ):
-            raise InputError(
-                "\n".join(["Stored runs are stale. Run `compendium build --store`.", *stale])
-            )
+        if check_stored and (stale := [f"{run.name}: {change}" for run in live for change in run.differences()]):
+            raise InputError("\n".join(["Stored runs are stale. Run `compendium build --store`.", *stale]))
     typer.echo(f"The book is {book.HTML / 'index.html'}")
 
 

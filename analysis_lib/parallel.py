@@ -38,9 +38,7 @@ def _connect(scheduler: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError(
-            'scheduler needs Dask. Install it with `pip install ".[dask]"`.'
-        ) from error
+        raise InputError('scheduler needs Dask. Install it with `pip install ".[dask]"`.') from error
     try:
         client = Client(scheduler, timeout=4)
         client.wait_for_workers(1, timeout=4)
@@ -57,9 +55,7 @@ def threads() -> int:
     return 1 if getattr(_this_thread, "busy", False) else _workers.n_jobs
 
 
-def parallel_map(
-    function: Callable[[Any], Result], items: Iterable[Any], *, local: bool = False
-) -> list[Result]:
+def parallel_map(function: Callable[[Any], Result], items: Iterable[Any], *, local: bool = False) -> list[Result]:
     """Apply `function` to each item, in order. `local` keeps small tasks off the cluster."""
     items = list(items)
     if getattr(_this_thread, "busy", False) or len(items) < 2:

@@ -21,10 +21,7 @@ SMALL = {
     },
     "malaysia": {"n_starts": 2, "max_k": 3, "n_trees": 5, "n_folds": 2, "shap_rows": 30},
 }  # fmt: skip
-ENVIRONMENT = {
-    **os.environ,
-    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-}
+ENVIRONMENT = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
 class Outcome:
@@ -52,18 +49,11 @@ def run_notebook(study, table, folder, insert=None, **parameters):
         notebook.cells.insert(at + 1, nbformat.v4.new_code_cell(insert[1]))
     nbformat.write(notebook, folder / "study.ipynb")
     paths = {"data": str(folder / "input.csv"), "output_dir": str(folder / "out")}
-    executed = execute(
-        folder / "study.ipynb", {**SMALL[study], "n_jobs": 1, **paths, **parameters}, study
-    )
+    executed = execute(folder / "study.ipynb", {**SMALL[study], "n_jobs": 1, **paths, **parameters}, study)
     return Outcome(folder / "out", executed)
 
 
 def shell(command, folder, **environment):
     return subprocess.run(
-        command,
-        shell=True,
-        cwd=folder,
-        env=ENVIRONMENT | environment,
-        capture_output=True,
-        text=True,
+        command, shell=True, cwd=folder, env=ENVIRONMENT | environment, capture_output=True, text=True
     )

@@ -12,9 +12,7 @@ def simulate(n, seed=0):
     bedrooms = np.clip(random.poisson(np.where(kind == "flat", 1, 2.3)) + 1, 1, 7)
     area = (28 + 27 * bedrooms) * random.lognormal(0, 0.18, n)
     days = random.integers(0, 730, n)
-    place = 0.6 * np.exp(-((north - 1) ** 2 + east**2)) + 0.4 * np.exp(
-        -(north**2 + (east + 1) ** 2)
-    )
+    place = 0.6 * np.exp(-((north - 1) ** 2 + east**2)) + 0.4 * np.exp(-(north**2 + (east + 1) ** 2))
     noise = random.normal(0, np.where(kind == "house", 0.12, 0.05))
     price = 6_000 * area**0.85 * np.exp(place + 0.15 * (kind == "house") + days / 3_000 + noise)
     return pd.DataFrame(
@@ -29,9 +27,7 @@ def simulate(n, seed=0):
             "longitude": (7 + east / 15).round(5),
             "property_type": kind,
             "suburb": "Ward "
-            + pd.Series(np.digitize(north, [-1, 0, 1]) * 4 + np.digitize(east, [-1, 0, 1])).astype(
-                str
-            ),
+            + pd.Series(np.digitize(north, [-1, 0, 1]) * 4 + np.digitize(east, [-1, 0, 1])).astype(str),
             "date": (pd.Timestamp("2022-01-01") + pd.to_timedelta(days, "D")).strftime("%Y-%m-%d"),
         }
     )
@@ -40,6 +36,5 @@ def simulate(n, seed=0):
 def as_typed(listings):
     """The same listings, with prices and areas as a portal shows them."""
     return listings.assign(
-        price=listings["price"].map("RM {:,}".format),
-        area_m2=listings["area_m2"].map("{:,} m²".format),
+        price=listings["price"].map("RM {:,}".format), area_m2=listings["area_m2"].map("{:,} m²".format)
     )

@@ -19,21 +19,14 @@ from tests.serving import serve
 TOC = yaml.safe_load((ROOT / "_toc.yml").read_text())
 PAGES = [TOC["root"], *(chapter["file"] for part in TOC["parts"] for chapter in part["chapters"])]
 PHONE = {"width": 375, "height": 740}
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 without = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
 
 
 @pytest.fixture(scope="module")
 def browser():
     path = (
-        shutil.which("chromium")
-        or shutil.which("google-chrome")
-        or without("Browser tests need Chromium on the PATH")
+        shutil.which("chromium") or shutil.which("google-chrome") or without("Browser tests need Chromium on the PATH")
     )
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
@@ -58,9 +51,7 @@ def page(browser):
         route.abort()
 
     page.route(lambda url: urlparse(url).hostname != "127.0.0.1", refuse)
-    page.on(
-        "response", lambda response: response.status < 400 or page.problems.append(response.url)
-    )
+    page.on("response", lambda response: response.status < 400 or page.problems.append(response.url))
     page.on("pageerror", lambda error: page.problems.append(str(error)))
     yield page
     page.close()
@@ -70,9 +61,7 @@ def page(browser):
 def test_each_page_loads_whole_and_fits_a_phone(name, page, book):
     page.set_viewport_size(PHONE)
     page.goto(f"{book}/{name}.html")
-    assert page.evaluate(
-        "[...document.querySelectorAll('article img')].every(i => i.naturalWidth && i.alt)"
-    )
+    assert page.evaluate("[...document.querySelectorAll('article img')].every(i => i.naturalWidth && i.alt)")
     if formulas := page.locator("article .math").count():
         expect(page.locator("article mjx-container")).to_have_count(formulas, timeout=20_000)
     assert page.locator("mjx-merror").count() == 0
@@ -102,20 +91,18 @@ def test_the_menu_works_on_a_phone(page, book):
 
 def test_a_notebook_runs_in_jupyterlab(page, tmp_path):
     shutil.copy(ROOT / "notebooks/spain_clustering.ipynb", tmp_path)
-    folders = [
-        "JUPYTER_RUNTIME_DIR",
-        "JUPYTERLAB_SETTINGS_DIR",
-        "JUPYTERLAB_WORKSPACES_DIR",
-        "COMPENDIUM_DATA",
-    ]
+    folders = ["JUPYTER_RUNTIME_DIR", "JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR", "COMPENDIUM_DATA"]
     options = [
-        "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--LabApp.news_url=", "--LabApp.extension_manager=readonly",
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        "--port=0",
+        "--LabApp.news_url=",
+        "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    ]  # fmt: skip
+    ]
     environment = ENVIRONMENT | {name: str(tmp_path / name) for name in folders}
-    lab = subprocess.Popen(
-        ["jupyter", "lab", *options], cwd=tmp_path, env=environment, stderr=subprocess.DEVNULL
-    )
+    lab = subprocess.Popen(["jupyter", "lab", *options], cwd=tmp_path, env=environment, stderr=subprocess.DEVNULL)
     try:
         deadline = time.monotonic() + 60
         while not list(tmp_path.glob("*/jpserver-*.html")) and time.monotonic() < deadline:
@@ -128,12 +115,8 @@ def test_a_notebook_runs_in_jupyterlab(page, tmp_path):
         for _ in range(8):
             page.keyboard.press("Shift+Enter")
             page.wait_for_timeout(300)
-        expect(page.get_by_text("This page uses the bundled King County sales")).to_be_visible(
-            timeout=90_000
-        )
-        expect(page.get_by_text("How the 21,613 rows of King County were read")).to_be_visible(
-            timeout=90_000
-        )
+        expect(page.get_by_text("This page uses the bundled King County sales")).to_be_visible(timeout=90_000)
+        expect(page.get_by_text("How the 21,613 rows of King County were read")).to_be_visible(timeout=90_000)
     finally:
         lab.terminate()
         lab.wait()

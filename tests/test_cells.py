@@ -22,9 +22,7 @@ def read(header, cells, column=None, **options):
 
 @pytest.mark.parametrize(("header", "cell", "column", "expected"), SPELLINGS)
 def test_spellings(header, cell, column, expected):
-    assert read(header, [cell] * 3, column)[0] == pytest.approx(
-        float(expected or "nan"), abs=0.01, nan_ok=True
-    )
+    assert read(header, [cell] * 3, column)[0] == pytest.approx(float(expected or "nan"), abs=0.01, nan_ok=True)
 
 
 @pytest.mark.parametrize(
@@ -59,13 +57,7 @@ def test_any_written_price_comes_back(cents, marks, pattern, with_cents):
     assert read("price", [pattern.format(text) for text in written]) == pytest.approx(amounts)
 
 
-@given(
-    st.lists(
-        st.text("0123456789.,-+x $km²'e/\n", max_size=12) | st.text(max_size=8),
-        min_size=1,
-        max_size=5,
-    )
-)
+@given(st.lists(st.text("0123456789.,-+x $km²'e/\n", max_size=12) | st.text(max_size=8), min_size=1, max_size=5))
 def test_no_cell_crashes_or_loses_a_row(cells):
     roles = ["price", "bedrooms", "area", "latitude", "date", "region", "other"]
     listings = read_source(pd.DataFrame(dict.fromkeys(roles, cells))).listings
@@ -75,9 +67,7 @@ def test_no_cell_crashes_or_loses_a_row(cells):
 
 def test_an_areas_unit_comes_from_cell_then_column_then_header_then_parameter():
     table = pd.DataFrame({"size_sqft": ["10 m2", "10", "10"], "size_unit": ["acres", "ha", None]})
-    assert read_listings(table, area_unit="acres")["area"].tolist() == pytest.approx(
-        [10, 100_000, 0.9290304]
-    )
+    assert read_listings(table, area_unit="acres")["area"].tolist() == pytest.approx([10, 100_000, 0.9290304])
     assert read("size", [100], "area", area_unit="sq ft") == pytest.approx([9.290304])
     unknown = read_listings(pd.DataFrame({"size": [100]}))
     assert (unknown["area"][0], unknown.attrs["area_unit"]) == (100, None)
@@ -112,9 +102,7 @@ def test_dates_that_read_both_ways_are_reported_and_can_be_settled():
     assert read("date", ["03/09/2016"], day_first=False)[0].month == 3
 
 
-@pytest.mark.parametrize(
-    "cell", ["40.416, -3.703", "(40.416 -3.703)", "POINT (-3.703 40.416)", "40,416; -3,703"]
-)
+@pytest.mark.parametrize("cell", ["40.416, -3.703", "(40.416 -3.703)", "POINT (-3.703 40.416)", "40,416; -3,703"])
 def test_coordinates_in_one_cell(cell):
     assert read_listings(pd.DataFrame({"location": [cell]})).iloc[0].to_dict() == {
         "latitude": 40.416,
@@ -136,8 +124,4 @@ def test_spellings_of_one_category_are_merged():
 
 def test_unreadable_cells_are_counted_with_examples():
     matched = read_source(pd.DataFrame({"price": ["$5,000", "Contact agent", None]})).matched
-    assert matched.loc["price", ["filled", "unreadable", "examples"]].tolist() == [
-        1,
-        1,
-        "Contact agent",
-    ]
+    assert matched.loc["price", ["filled", "unreadable", "examples"]].tolist() == [1, 1, "Contact agent"]

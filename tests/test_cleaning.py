@@ -11,44 +11,42 @@ from analysis_lib.listings.studies import choose_features
 
 
 def test_every_row_is_used_or_has_a_reason(listings):
-    listings.loc[0:3, "property_type"] = [
-        "Residential Land",
-        "Office",
-        "House and land",
-        "Landed house",
-    ]
+    listings.loc[0:3, "property_type"] = ["Residential Land", "Office", "House and land", "Landed house"]
     listings.loc[[0, 4], "bedrooms"] = np.nan
-    listings.loc[5, "area"], listings.loc[6, "longitude"], listings.loc[7, "area"] = (
-        1.4,
-        -86.9,
-        90_000,
-    )
+    listings.loc[5, "area"], listings.loc[6, "longitude"], listings.loc[7, "area"] = (1.4, -86.9, 90_000)
     cleaning = Cleaning(listings).leave_out_non_homes()
     cleaning.leave_out_incomplete(["bedrooms", "area", "longitude"]).leave_out_outliers(["area"])
     assert cleaning.reasons[:8].tolist() == [
-        "vacant land", "commercial premises", "", "", "no bedrooms", "impossible area", "impossible longitude", "outlying area",
-    ]  # fmt: skip
+        "vacant land",
+        "commercial premises",
+        "",
+        "",
+        "no bedrooms",
+        "impossible area",
+        "impossible longitude",
+        "outlying area",
+    ]
     counts = cleaning.account()["listings"]
     assert counts["Read"] == counts.drop("Read").sum() == 600
     assert listings.loc[5, "area"] == 1.4
 
 
 def test_an_outlier_must_fail_all_three_tests():
-    rows = pd.DataFrame(
-        {"bathrooms": [2] * 900 + [3] * 98 + [0, 50], "latitude": [40] * 995 + [28] * 5}
-    )
+    rows = pd.DataFrame({"bathrooms": [2] * 900 + [3] * 98 + [0, 50], "latitude": [40] * 995 + [28] * 5})
     rows["area"] = np.r_[np.linspace(50, 150, 998), 1, 5_000]
     flags = outliers(rows, rows.columns)
-    assert {name: list(flags.index[flags[name]]) for name in flags} == {
-        "bathrooms": [999],
-        "area": [998, 999],
-    }
+    assert {name: list(flags.index[flags[name]]) for name in flags} == {"bathrooms": [999], "area": [998, 999]}
 
 
 def test_too_few_rows_says_where_they_went(listings):
     listings.loc[10:, "price"] = np.nan
     with pytest.raises(InputError, match=r"Only 10 of 600.*590 for 'no price'"):
         Cleaning(listings).leave_out_incomplete(["price"]).usable_rows()
+
+
+def test_a_constant_price_is_named(listings):
+    with pytest.raises(InputError, match="same price"):
+        choose_features(listings.assign(price=1), "victoria")
 
 
 def test_features_adapt_unless_they_are_named(listings):
@@ -84,9 +82,7 @@ def test_what_makes_two_rows_one_home(shared, same):
 
 
 def test_identifiers_are_found_by_what_they_hold(listings):
-    table = listings.assign(
-        a=range(600), b=[f"u{i}@example.org" for i in range(600)], c=listings["area"] * 2
-    )
+    table = listings.assign(a=range(600), b=[f"u{i}@example.org" for i in range(600)], c=listings["area"] * 2)
     assert identifier_columns(table.astype({"b": "str"})) == ["listing_id", "a", "b"]
 
 
@@ -112,11 +108,16 @@ def test_the_coder_fills_by_property_type_from_its_training_rows():
             }
         )
     )
-    new = read_listings(
-        pd.DataFrame({"property_type": list("abc"), "tenure": [None, "y", "z"]})
-    ).assign(parking=np.nan, area=np.nan)
+    new = read_listings(pd.DataFrame({"property_type": list("abc"), "tenure": [None, "y", "z"]})).assign(
+        parking=np.nan, area=np.nan
+    )
     coded = PaperCoder(["parking", "area", "tenure"]).fit(train).transform(new)
     assert coded.to_numpy().tolist() == [[2, 20, 0], [1, 8, 2], [1, 10, -1]]
+
+
+def test_names_from_all_over_the_world_are_not_guessed_at():
+    listings = read_listings(pd.DataFrame({"suburb": ["Ipoh", "Zwolle", "Kisumu", "Sapporo"]}))
+    assert "latitude" not in fill_places(listings)[0]
 
 
 def test_the_gazetteer_finds_towns_and_states():
@@ -129,4 +130,4 @@ def test_the_gazetteer_finds_towns_and_states():
     filled, places = fill_places(read_listings(pd.DataFrame({"Address": addresses})))
     assert filled["region"][:3].tolist() == ["Selangor", "Perak", "Pulau Pinang"]
     assert filled["latitude"][:3].tolist() == pytest.approx([3.04, 4.58, 5.41], abs=0.1)
-    assert places.notna().tolist() == [True, True, True, False]
+    assert places["name"].notna().tolist() == [True, True, True, False]

@@ -13,19 +13,13 @@ from analysis_lib.clustering import distances, profiles, selection
 from analysis_lib.clustering.kmeans import OrderedKMeans
 from analysis_lib.clustering.silhouette import silhouette_values
 
-BLOBS, BLOB = make_blobs(
-    [500, 300, 100], centers=[[1, 1], [9, 2], [2, 9]], cluster_std=0.3, random_state=0
-)
+BLOBS, BLOB = make_blobs([500, 300, 100], centers=[[1, 1], [9, 2], [2, 9]], cluster_std=0.3, random_state=0)
 
 
-@given(
-    arrays(int, (12, 2), elements=st.integers(0, 3)), arrays(int, 12, elements=st.integers(0, 3))
-)
+@given(arrays(int, (12, 2), elements=st.integers(0, 3)), arrays(int, 12, elements=st.integers(0, 3)))
 def test_silhouettes_equal_scikit_learns_with_repeats_and_lone_rows(X, labels):
     assume(len(set(labels)) > 1)
-    np.testing.assert_allclose(
-        silhouette_values(X, [labels])[0], silhouette_samples(X, labels), atol=1e-9
-    )
+    np.testing.assert_allclose(silhouette_values(X, [labels])[0], silhouette_samples(X, labels), atol=1e-9)
 
 
 def test_silhouettes_across_tiles_and_threads(two_threads):
@@ -58,48 +52,31 @@ def test_distances_worked_by_hand():
 
 @pytest.mark.parametrize("name", ["canberra", "jaccard"])
 def test_other_distances_find_clear_clusters(name):
-    model = OrderedKMeans(3, distance=distances.DISTANCES[name].measure, random_state=0).fit(
-        BLOBS.clip(0)
-    )
+    model = OrderedKMeans(3, distance=distances.DISTANCES[name].measure, random_state=0).fit(BLOBS.clip(0))
     assert model.converged_
     assert adjusted_rand_score(BLOB, model.labels_) > 0.98
 
 
 def test_a_cycle_is_stopped_and_reported():
-    farthest = OrderedKMeans(
-        2, distance=lambda rows, centres: -np.abs(rows - centres.T), random_state=0
-    )
+    farthest = OrderedKMeans(2, distance=lambda rows, centres: -np.abs(rows - centres.T), random_state=0)
     model = farthest.fit(np.array([[0.0], [1], [10], [11]]))
     assert (model.converged_, model.n_iter_ < 10, len(set(model.labels_))) == (False, True, 2)
 
 
-@given(
-    arrays(float, (15, 3), elements=st.sampled_from([0, 0.25, 1])),
-    st.sampled_from(list(distances.DISTANCES)),
-)
+@given(arrays(float, (15, 3), elements=st.sampled_from([0, 0.25, 1])), st.sampled_from(list(distances.DISTANCES)))
 def test_any_distance_ends_with_finite_centres_that_give_its_labels(X, name):
-    model = OrderedKMeans(
-        3, distance=distances.DISTANCES[name].measure, n_init=2, random_state=0
-    ).fit(X)
+    model = OrderedKMeans(3, distance=distances.DISTANCES[name].measure, n_init=2, random_state=0).fit(X)
     assert np.isfinite(model.cluster_centers_).all()
     assert (np.diff(np.bincount(model.labels_)) <= 0).all() or name == "overlap"
     assert (model.predict(X) == model.labels_).all()
 
 
 @pytest.mark.parametrize(
-    ("davies_bouldin", "calinski_harabasz", "winner"),
-    [([2, 1, 3], [1, 3, 2], 3), ([2, 1, 3], [1, 2, 3], 2)],
+    ("davies_bouldin", "calinski_harabasz", "winner"), [([2, 1, 3], [1, 3, 2], 3), ([2, 1, 3], [1, 2, 3], 2)]
 )
-def test_the_majority_wins_and_the_silhouette_breaks_a_tie(
-    davies_bouldin, calinski_harabasz, winner
-):
+def test_the_majority_wins_and_the_silhouette_breaks_a_tie(davies_bouldin, calinski_harabasz, winner):
     indices = pd.DataFrame(
-        {
-            "silhouette": [3, 2, 1],
-            "davies_bouldin": davies_bouldin,
-            "calinski_harabasz": calinski_harabasz,
-        },
-        [2, 3, 4],
+        {"silhouette": [3, 2, 1], "davies_bouldin": davies_bouldin, "calinski_harabasz": calinski_harabasz}, [2, 3, 4]
     )
     assert selection.vote(indices)[0] == winner
 

@@ -57,19 +57,13 @@ def test_the_manuals_python(project, monkeypatch):
 )
 def test_a_mistake_gets_one_message_and_no_traceback(command, message, project):
     result = shell(f"compendium {command}", project, COMPENDIUM_DATA=str(project / "empty"))
-    assert (result.returncode, result.stderr.count("Error"), "Traceback" in result.stderr) == (
-        1,
-        1,
-        False,
-    )
+    assert (result.returncode, result.stderr.count("Error"), "Traceback" in result.stderr) == (1, 1, False)
     assert message in result.stderr
     assert not (project / "outputs").exists()
 
 
 def test_adding_a_run_to_the_book_then_rebuilding_then_failing(project):
-    run, chapter = re.findall(
-        r"```yaml\n(.+?)```", (ROOT / "book/manual/extend.md").read_text(), re.DOTALL
-    )
+    run, chapter = re.findall(r"```yaml\n(.+?)```", (ROOT / "book/manual/extend.md").read_text(), re.DOTALL)
     runs = yaml.safe_load(run)
     runs["my-town"]["parameters"] |= {**SMALL["spain"], "n_jobs": 1}
     runs["spain"] = yaml.safe_load((project / "book/runs.yml").read_text())["spain"]
@@ -77,9 +71,7 @@ def test_adding_a_run_to_the_book_then_rebuilding_then_failing(project):
     (project / "_toc.yml").write_text((project / "_toc.yml").read_text() + chapter)
 
     def build(options=""):
-        result = shell(
-            f"compendium build {options}", project, COMPENDIUM_DATA=str(project / "empty")
-        )
+        result = shell(f"compendium build {options}", project, COMPENDIUM_DATA=str(project / "empty"))
         return result.returncode, result.stdout + result.stderr
 
     status, output = build()
@@ -87,12 +79,12 @@ def test_adding_a_run_to_the_book_then_rebuilding_then_failing(project):
     assert "spain: showing the stored run" in output
     assert "runs/my-town.html" in (project / "_build/html/book/scorecard.html").read_text()
     status, output = build("--check-stored")
-    assert (
-        status,
-        "my-town: unchanged" in output,
-        "Rendering" in output,
-        "never been stored" in output,
-    ) == (1, True, False, True)
+    assert (status, "my-town: unchanged" in output, "Rendering" in output, "never been stored" in output) == (
+        1,
+        True,
+        False,
+        True,
+    )
 
     page = (project / "_build/html/book/runs/my-town.html").read_bytes()
     (project / "listings.csv").write_text("colour\nred\n")
@@ -108,12 +100,7 @@ def test_a_stored_run_is_stale_beyond_the_tolerance():
     def changes(**headline):
         return result_differences(stored, {**stored, "headline": stored["headline"] | headline})
 
-    assert (
-        len(changes(silhouette=silhouette + 0.001)),
-        len(changes(silhouette=silhouette + 0.05, k=9)),
-    ) == (0, 2)
+    assert (len(changes(silhouette=silhouette + 0.001)), len(changes(silhouette=silhouette + 0.05, k=9))) == (0, 2)
     assert len(
-        result_differences(
-            stored, {**stored, "claims": [{**c, "verdict": "?"} for c in stored["claims"]]}
-        )
+        result_differences(stored, {**stored, "claims": [{**c, "verdict": "?"} for c in stored["claims"]]})
     ) == len(stored["claims"])

@@ -25,9 +25,7 @@ def scheduler(tmp_path):
     ]
     commands = [["scheduler", "--port", "0"], *[["worker", "--nthreads", "1", "--no-nanny"]] * 2]
     processes = [
-        subprocess.Popen(
-            ["dask", *c, *common], cwd=tmp_path, env=ENVIRONMENT, stderr=subprocess.DEVNULL
-        )
+        subprocess.Popen(["dask", *c, *common], cwd=tmp_path, env=ENVIRONMENT, stderr=subprocess.DEVNULL)
         for c in commands
     ]
     try:
@@ -44,9 +42,7 @@ def scheduler(tmp_path):
 
 def test_a_cluster_gives_the_results_of_a_local_run(scheduler, tmp_path):
     local = run_notebook("victoria", simulate(200), tmp_path / "a")
-    remote = run_notebook(
-        "victoria", simulate(200), tmp_path / "b", scheduler=scheduler.scheduler.address
-    )
+    remote = run_notebook("victoria", simulate(200), tmp_path / "b", scheduler=scheduler.scheduler.address)
     assert remote.results == local.results
     pd.testing.assert_frame_equal(remote.rows, local.rows)
     pd.testing.assert_frame_equal(remote.csv("tables/folds.csv"), local.csv("tables/folds.csv"))

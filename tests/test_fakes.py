@@ -22,40 +22,32 @@ def scams():
     account = np.where(random.random(1_200) < np.where(fake, 0.7, 0.05), "new", "old")
     return read_listings(
         simulate(1_200).assign(
-            account=account,
-            closed=np.where(fake, "scam", None),
-            is_fake=np.where(fake, "yes", "no"),
+            account=account, closed=np.where(fake, "scam", None), is_fake=np.where(fake, "yes", "no")
         )
     )
 
 
 def test_the_papers_rule_flags_the_cheaper_cluster():
-    rows, clusters = (
-        pd.DataFrame({"price": [100, 100, 300, 300], "area": [10, 10, 60, 60]}),
-        pd.Series([0, 0, 1, 1]),
-    )
+    rows, clusters = (pd.DataFrame({"price": [100, 100, 300, 300], "area": [10, 10, 60, 60]}), pd.Series([0, 0, 1, 1]))
     by_area = paper.paper_labels(rows, clusters)
     assert (by_area.labels.tolist(), by_area.gap) == ([0, 0, 1, 1], 0.5)
     assert paper.paper_labels(rows[["price"]], clusters).labels.tolist() == [1, 1, 0, 0]
 
 
+def test_a_fold_without_fakes_has_no_recall():
+    assert np.isnan(paper._scores([0, 0], [0, 1])["recall"])
+
+
 def test_agreement_equals_scikit_learns_metrics():
     flags, truth = (pd.Series(np.random.default_rng(seed).integers(0, 2, 50)) for seed in (0, 1))
-    expected = [
-        getattr(metrics, f"{name}_score")(truth, flags)
-        for name in ("accuracy", "precision", "recall", "f1")
-    ]
-    assert paper.agreement(flags, truth)[
-        ["accuracy", "precision", "recall", "f1"]
-    ].tolist() == pytest.approx(expected)
+    expected = [getattr(metrics, f"{name}_score")(truth, flags) for name in ("accuracy", "precision", "recall", "f1")]
+    assert paper.agreement(flags, truth)[["accuracy", "precision", "recall", "f1"]].tolist() == pytest.approx(expected)
 
 
 def test_shap_values_equal_shaps(listings):
     X = listings[["price", "bedrooms", "latitude", "parking"]]
     forest = RandomForestClassifier(10, random_state=0).fit(X[:500], listings["area"][:500] > 120)
-    np.testing.assert_allclose(
-        forest_shap(forest, X), shap.TreeExplainer(forest).shap_values(X)[..., 1], atol=1e-9
-    )
+    np.testing.assert_allclose(forest_shap(forest, X), shap.TreeExplainer(forest).shap_values(X)[..., 1], atol=1e-9)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -86,25 +78,17 @@ def test_slips_are_told_from_bait(listings):
         "more bathrooms",
         "40% less than another listing of the same home",
     ]
-    assert all(
-        phrase in reasons for phrase, reasons in zip(phrases, queue["reasons"], strict=False)
-    )
+    assert all(phrase in reasons for phrase, reasons in zip(phrases, queue["reasons"], strict=False))
+    assert queue["score"].iloc[5] > queue["score"].iloc[2]
     assert set(np.argsort(-queue["score"].to_numpy())[:8]) >= set(range(6))
-    assert (queue["reasons"].iloc[7], queue["score"].notna().all()) == (
-        "has no readable price",
-        True,
-    )
+    assert (queue["reasons"].iloc[7], queue["score"].notna().all()) == ("has no readable price", True)
 
 
 def test_labels_on_some_rows_give_a_calibrated_score_without_the_leak(scams):
     queue = review_queue(scams, scams["label"].where(scams.index % 3 > 0))
     unlabelled = scams.index % 3 == 0
     assert "closed" in queue.attrs["dropped"]
-    assert (
-        0.3
-        < metrics.average_precision_score(scams["label"][unlabelled], queue["score"][unlabelled])
-        < 0.8
-    )
+    assert 0.3 < metrics.average_precision_score(scams["label"][unlabelled], queue["score"][unlabelled]) < 0.8
     assert queue["score"].mean() == pytest.approx(scams["label"].mean(), abs=0.025)
     assert "account is new" in queue["reasons"][queue["score"].idxmax()]
 
@@ -129,11 +113,7 @@ def test_new_listings_are_scored_against_the_history(scams, label):
     queue = review_queue(scams[:1_000], label, new=new)
     assert queue.index.equals(new.index)
     assert "less than similar homes" in queue["reasons"][1_003]
-    assert (
-        queue["score"].idxmax() == 1_003
-        if label is None
-        else new["account"][queue["score"].idxmax()] == "new"
-    )
+    assert queue["score"].idxmax() == 1_003 if label is None else new["account"][queue["score"].idxmax()] == "new"
 
 
 @pytest.mark.parametrize(
@@ -150,24 +130,19 @@ def test_unusable_labels_get_a_clear_message(listings, values, message):
 
 
 def test_a_checked_queue_reads_back_as_labelled_listings(listings, tmp_path):
-    listings = listings.assign(
-        url="https://example.org/" + listings["listing_id"], region="=" + listings["region"]
-    )
+    listings = listings.assign(url="https://example.org/" + listings["listing_id"], region="=" + listings["region"])
     sheet = queue_file(listings, review_queue(listings))
     sheet.iloc[:2, 1] = ["yes", "no"]
     (tmp_path / "checked.csv").write_bytes(csv_bytes(sheet))
     again = read_listings(tmp_path / "checked.csv")
     assert again["label"].dropna().to_dict() == dict(zip(sheet.index[:2], [1, 0], strict=True))
     pd.testing.assert_frame_equal(
-        again.drop(columns="label"), listings.rename(columns={"url": "link"})
+        again.drop(columns=["label", "original_row"]), listings.rename(columns={"url": "link"})
     )
     assert again.attrs["area_unit"] == "m²"
+    later = again[100:].reset_index(drop=True)
+    assert queue_file(later, review_queue(later))["source_row"].min() == 101
 
 
 def test_tied_listings_share_their_fakes():
-    assert contest.found_by_checking(np.array([0, 1, 1, 0]), np.array([5, 5, 9, 1])).tolist() == [
-        1,
-        1.5,
-        2,
-        2,
-    ]
+    assert contest.found_by_checking(np.array([0, 1, 1, 0]), np.array([5, 5, 9, 1])).tolist() == [1, 1.5, 2, 2]

@@ -39,9 +39,7 @@ SAVED = {
     "book.xlsx": lambda p: TABLE.to_excel(p, index=False, startrow=2, startcol=1),
     "table.parquet": lambda p: TABLE.to_parquet(p),
     "records.json": lambda p: TABLE.to_json(p, orient="records"),
-    "wrapped.json": lambda p: p.write_text(
-        json.dumps({"n": 3, "data": {"items": TABLE.to_dict("records")}})
-    ),
+    "wrapped.json": lambda p: p.write_text(json.dumps({"n": 3, "data": {"items": TABLE.to_dict("records")}})),
     "lines.jsonl": lambda p: TABLE.to_json(p, orient="records", lines=True),
     "packed.csv.gz": lambda p: p.write_bytes(gzip.compress(CSV.encode())),
     "packed.zip": lambda p: zipped(p, listings=CSV, readme="about\nthese files"),
@@ -106,11 +104,7 @@ def test_bad_files_get_a_clear_message(name, content, message, tmp_path):
 
 @pytest.mark.parametrize(
     ("limit", "name"),
-    [
-        ("MAX_FILE_BYTES", "plain.csv"),
-        ("MAX_UNPACKED_BYTES", "packed.zip"),
-        ("MAX_UNPACKED_BYTES", "packed.csv.gz"),
-    ],
+    [("MAX_FILE_BYTES", "plain.csv"), ("MAX_UNPACKED_BYTES", "packed.zip"), ("MAX_UNPACKED_BYTES", "packed.csv.gz")],
 )
 def test_size_limits(limit, name, tmp_path, monkeypatch):
     SAVED[name](tmp_path / name)

@@ -6,15 +6,7 @@ from analysis_lib.listings.reading import read_source
 from analysis_lib.listings.studies import choose_features
 
 HEADERS = {
-    "price": [
-        "sellPrice",
-        "LISTING_PRICE",
-        "Precio (€)",
-        "Harga",
-        "Monthly rent",
-        "listing.price.value",
-        "SALEPRICE",
-    ],
+    "price": ["sellPrice", "LISTING_PRICE", "Precio (€)", "Harga", "Monthly rent", "listing.price.value", "SALEPRICE"],
     "bedrooms": ["num_bed", "ROOMNUMBER", "Habitaciones", "Bilik Tidur", "No. of Bedrooms"],
     "bathrooms": ["BATHNUMBER", "Baños", "Bilik Air", "Nº de baños"],
     "parking": ["Car Parks", "parkingSpaces", "Car_Park", "Plazas de garaje"],
@@ -39,9 +31,7 @@ def chosen(**table):
     return read_source(pd.DataFrame(table)).matched["header"].to_dict()
 
 
-@pytest.mark.parametrize(
-    ("role", "header"), [(role, h) for role, hs in HEADERS.items() for h in hs]
-)
+@pytest.mark.parametrize(("role", "header"), [(role, h) for role, hs in HEADERS.items() for h in hs])
 def test_headers_are_matched_by_their_words(role, header):
     assert chosen(**{header: [2, 3]}) == {role: header}
 
@@ -66,11 +56,7 @@ def test_headers_about_something_else_have_no_role(header):
 
 
 def test_a_shared_prefix_is_ignored():
-    assert set(chosen(x_size=[50, 60], x_rooms=[1, 2], x_type=["a", "b"])) == {
-        "area",
-        "bedrooms",
-        "property_type",
-    }
+    assert set(chosen(x_size=[50, 60], x_rooms=[1, 2], x_type=["a", "b"])) == {"area", "bedrooms", "property_type"}
 
 
 def test_rivals_are_ranked_by_header_and_contents():
@@ -91,14 +77,18 @@ def test_a_tie_stops_only_what_needs_the_column():
     assert read_listings(table, {"price": "PRICE_B"})["price"].tolist() == [3, 4]
 
 
+def test_two_columns_under_one_header_tie():
+    listings = read_listings(pd.DataFrame([[1, 2]], columns=["price", "price"]))
+    assert listings.attrs["ties"] == {"price": ["price", "price*"]}
+
+
 def test_a_header_that_loses_its_own_name_is_kept():
     listings = read_listings(pd.DataFrame({"price": [1], "sold": [2]}), {"price": "sold"})
     assert listings.iloc[0].to_dict() == {"price": 2, "price (file)": 1}
 
 
 @pytest.mark.parametrize(
-    ("columns", "message"),
-    [({"prise": "a"}, "Did you mean 'price'"), ({"price": "Kost"}, "Did you mean 'Cost'")],
+    ("columns", "message"), [({"prise": "a"}, "Did you mean 'price'"), ({"price": "Kost"}, "Did you mean 'Cost'")]
 )
 def test_a_wrong_map_suggests_the_nearest(columns, message):
     with pytest.raises(InputError, match=message):

@@ -29,16 +29,11 @@ def test_imports_run_one_way():
     ("code", "unwanted"),
     [
         ("from analysis_lib import *; import analysis_lib.models.mlp", {"tensorflow", "shap"}),
-        (
-            "from analysis_lib.cli import app; app(['--help'], standalone_mode=False)",
-            {"pandas", "numpy"},
-        ),
+        ("from analysis_lib.cli import app; app(['--help'], standalone_mode=False)", {"pandas", "numpy"}),
     ],
 )
 def test_heavy_libraries_load_only_where_used(code, unwanted):
-    loaded = subprocess.check_output(
-        [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
-    )
+    loaded = subprocess.check_output([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True)
     assert unwanted.isdisjoint(loaded.split())
 
 
@@ -47,7 +42,5 @@ def test_stored_runs_are_small_and_hold_no_path_log_or_fetched_row():
     assert sum(path.stat().st_size for path in stored) < 15e6
     for path in (path for path in stored if path.suffix == ".ipynb"):
         text = re.sub(r"base64,[^\"]+", "", path.read_text())
-        assert not re.search(
-            r'"output_type": "(stream|error|execute_result)"|/(home|root|tmp|work|Users)/', text
-        ), path
+        assert not re.search(r'"output_type": "(stream|error|execute_result)"|/(home|root|tmp|work|Users)/', text), path
         assert path.stem.startswith("king-county") or "show_listings = False" in text

@@ -19,21 +19,15 @@ FOLD = np.arange(400), np.arange(400, 600)
 
 def record_fits(monkeypatch, kind):
     seen, fit = [], kind.fit
-    monkeypatch.setattr(
-        kind, "fit", lambda self, X, *a, **k: seen.append(set(X.index)) or fit(self, X, *a, **k)
-    )
+    monkeypatch.setattr(kind, "fit", lambda self, X, *a, **k: seen.append(set(X.index)) or fit(self, X, *a, **k))
     return seen
 
 
 def test_spains_clusters_are_fitted_inside_the_fold(listings, monkeypatch):
     clusterer, X = scaled_kmeans(3, 2, 0), listings[["area", "latitude", "longitude"]]
     seen = record_fits(monkeypatch, type(clusterer))
-    cluster_feature.errors_with_cluster(
-        {"mean": DummyRegressor()}, clusterer, X, listings["price"], [FOLD]
-    )
-    location.location_errors(
-        X, listings["price"], listings.index.to_series(), clusterer, [FOLD], [2, 4], 0
-    )
+    cluster_feature.errors_with_cluster({"mean": DummyRegressor()}, clusterer, X, listings["price"], [FOLD])
+    location.location_errors(X, listings["price"], listings.index.to_series(), clusterer, [FOLD], [2, 4], 0)
     assert len(seen) == 5
     assert all(rows <= set(FOLD[0]) for rows in seen)
 
@@ -41,37 +35,29 @@ def test_spains_clusters_are_fitted_inside_the_fold(listings, monkeypatch):
 def test_comparables_do_not_use_held_out_prices(listings):
     X, y = listings[["area", "latitude", "longitude"]], np.log(listings["price"].to_numpy())
     before, after = (
-        location._with_comparables(X, prices, np.arange(600), FOLD[0])
-        for prices in (y, np.r_[y[:400], y[400:] + 5])
+        location._with_comparables(X, prices, np.arange(600), FOLD[0]) for prices in (y, np.r_[y[:400], y[400:] + 5])
     )
     np.testing.assert_array_equal(before, after)
 
 
 def test_victorias_encoder_is_fitted_inside_the_fold(listings, monkeypatch):
     seen, homes = record_fits(monkeypatch, StudyEncoder), pd.Series(np.arange(600) // 2)
-    comparison.score_folds(
-        {"mean": DummyRegressor()}, StudyEncoder(["bedrooms", "region"], 4), listings, homes, 3, 0
-    )
+    comparison.score_folds({"mean": DummyRegressor()}, StudyEncoder(["bedrooms", "region"], 4), listings, homes, 3, 0)
     assert seen == [set(train) for train, _ in group_folds(homes, 3, 0)]
 
 
 def test_malaysias_gap_filler_is_fitted_inside_the_fold(listings, monkeypatch):
-    seen, model = (
-        record_fits(monkeypatch, PaperCoder),
-        make_pipeline(PaperCoder(["area"]), DummyClassifier()),
-    )
-    paper.classifier_scores(
-        {"m": model}, {"t": (listings, listings["parking"].gt(0).astype(int))}, [FOLD]
-    )
+    seen, model = (record_fits(monkeypatch, PaperCoder), make_pipeline(PaperCoder(["area"]), DummyClassifier()))
+    paper.classifier_scores({"m": model}, {"t": (listings, listings["parking"].gt(0).astype(int))}, [FOLD])
     assert seen == [set(FOLD[0])]
 
 
 def test_held_out_valuations_ignore_held_out_prices(listings):
     changed = listings.assign(price=listings["price"] * np.where(listings.index < 400, 1, 9))
     before, after = (
-        evaluation.held_out_valuations(
-            Valuer(), rows, rows.index.to_series(), {"one": [FOLD]}, 0.9
-        )[["estimate", "low", "high"]]
+        evaluation.held_out_valuations(Valuer(), rows, rows.index.to_series(), {"one": [FOLD]}, 0.9)[
+            ["estimate", "low", "high"]
+        ]
         for rows in (listings, changed)
     )
     pd.testing.assert_frame_equal(before, after)
@@ -81,11 +67,7 @@ def test_no_scheme_puts_a_home_on_both_sides(listings):
     homes = pd.Series(np.arange(600) % 450)
     schemes = evaluation.holdout_schemes(listings, homes, 3, 0)
     assert len(schemes) == 3
-    assert all(
-        set(homes[train]).isdisjoint(homes[test])
-        for folds in schemes.values()
-        for train, test in folds
-    )
+    assert all(set(homes[train]).isdisjoint(homes[test]) for folds in schemes.values() for train, test in folds)
     ((older, newer),) = schemes[evaluation.NEWEST]
     assert listings["date"][older].max() < listings["date"][newer].min()
 

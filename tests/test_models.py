@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn.base import clone
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -21,6 +21,7 @@ from analysis_lib.models import comparison, validation
 from analysis_lib.models.cluster_means import ClusterMeans
 from analysis_lib.models.encoding import StudyEncoder
 from analysis_lib.models.forest import Forest, decision_tree
+from analysis_lib.models.forest_classifier import ForestClassifier
 from analysis_lib.models.mlp import KerasMLP
 from analysis_lib.models.ridge import FoldedRidge
 
@@ -37,6 +38,7 @@ def problem(seed, discrete, n=400):
     "model",
     [
         Forest(3),
+        ForestClassifier(5),
         FoldedRidge(),
         ClusterMeans(),
         OrderedKMeans(n_init=2),
@@ -45,10 +47,7 @@ def problem(seed, discrete, n=400):
     ids=lambda model: type(model).__name__,
 )
 def test_estimator_checks(model):
-    assert {result["status"] for result in check_estimator(model, on_skip=None)} <= {
-        "passed",
-        "skipped",
-    }
+    assert {result["status"] for result in check_estimator(model, on_skip=None)} <= {"passed", "skipped"}
 
 
 @given(st.integers(0, 999), st.booleans(), st.integers(1, 30), st.integers(1, 12))
@@ -56,18 +55,14 @@ def test_the_tree_equals_scikit_learns(seed, discrete, leaf, depth):
     X, y = problem(seed, discrete)
     settings = {"min_samples_leaf": leaf, "max_depth": depth}
     expected = DecisionTreeRegressor(random_state=0, **settings).fit(X, y).predict(X)
-    np.testing.assert_allclose(
-        decision_tree().set_params(**settings).fit(X, y).predict(X), expected
-    )
+    np.testing.assert_allclose(decision_tree().set_params(**settings).fit(X, y).predict(X), expected)
 
 
 @pytest.mark.parametrize("discrete", [True, False])
 def test_the_forest_equals_scikit_learns_except_at_ties(discrete, two_threads):
     X, y = problem(0, discrete)
     settings = {"min_samples_leaf": 12, "random_state": 3}
-    ours, theirs = (
-        kind(10, **settings).fit(X, y).predict(X) for kind in (Forest, RandomForestRegressor)
-    )
+    ours, theirs = (kind(10, **settings).fit(X, y).predict(X) for kind in (Forest, RandomForestRegressor))
     assert np.isclose(ours, theirs).mean() > 0.95
 
 
@@ -80,28 +75,32 @@ def test_a_forest_of_some_features_scores_like_scikit_learns():
     assert ours == pytest.approx(theirs, abs=0.01)
 
 
+def test_the_classifier_gives_the_probabilities_of_scikit_learns():
+    (X, y), (new, _) = problem(0, False, 1_000), problem(1, False)
+    ours, theirs, reseeded = (
+        kind(random_state=seed).fit(X, y > 1).predict_proba(new)
+        for kind, seed in [(ForestClassifier, 0), (RandomForestClassifier, 1), (RandomForestClassifier, 2)]
+    )
+    assert np.abs(ours - theirs).mean() < 1.15 * np.abs(reseeded - theirs).mean()
+
+
 def test_sweeps_equal_separate_fits():
     split = comparison.Split(*problem(0, True), *problem(1, True))
     forest = Forest(5, random_state=0)
     tuned, (by_leaf, by_depth) = comparison.tune_trees(forest, split, 6, 6)
-    np.testing.assert_allclose(
-        by_leaf, comparison.tune(forest, split, "min_samples_leaf", range(1, 7))[1]
-    )
+    np.testing.assert_allclose(by_leaf, comparison.tune(forest, split, "min_samples_leaf", range(1, 7))[1])
     np.testing.assert_allclose(by_depth, comparison.tune(tuned, split, "max_depth", range(1, 7))[1])
 
 
 def test_ridge_equals_a_grid_search():
     X, y = problem(0, True, 60)
-    search = GridSearchCV(
-        Ridge(), {"alpha": [0.1, 5, 100]}, cv=10, scoring="neg_mean_squared_error"
-    ).fit(X, y)
+    search = GridSearchCV(Ridge(), {"alpha": [0.1, 5, 100]}, cv=10, scoring="neg_mean_squared_error").fit(X, y)
     ours = FoldedRidge([0.1, 5, 100]).fit(X, y)
     assert ours.alpha_ == search.best_params_["alpha"]
     np.testing.assert_allclose(ours.predict(X), search.predict(X))
     collinear = np.c_[X, X.sum(axis=1)]
     np.testing.assert_allclose(
-        FoldedRidge([0]).fit(collinear, y).predict(collinear),
-        LinearRegression().fit(X, y).predict(X),
+        FoldedRidge([0]).fit(collinear, y).predict(collinear), LinearRegression().fit(X, y).predict(X)
     )
 
 
@@ -120,9 +119,7 @@ def test_the_compiled_loop_makes_the_updates_of_keras_fit():
         plain.set_weights(network.model.get_weights())
         plain.compile("adam", "mse")
         losses = plain.fit(X, y, epochs=3, shuffle=False, verbose=0).history["loss"]
-        assert [network.train_epoch(X, y, np.arange(100)) for _ in range(3)] == pytest.approx(
-            losses, rel=1e-4
-        )
+        assert [network.train_epoch(X, y, np.arange(100)) for _ in range(3)] == pytest.approx(losses, rel=1e-4)
         np.testing.assert_allclose(network.predict(X), plain.predict(X, verbose=0)[:, 0], atol=1e-4)
 
 
@@ -132,8 +129,7 @@ def test_the_mlp_repeats_with_its_seed_and_dropout_is_on(two_threads):
     curve = comparison.tune(mlp, split, "random_state", [0, 1, 0])[1]["validation"].tolist()
     assert curve[0] == curve[2] != curve[1]
     with_dropout, without = (
-        clone(mlp).set_params(dropout=d).fit(split.X, split.y).history_["training"][-1]
-        for d in (0.5, 0)
+        clone(mlp).set_params(dropout=d).fit(split.X, split.y).history_["training"][-1] for d in (0.5, 0)
     )
     assert with_dropout > 1.2 * without
 
@@ -153,15 +149,10 @@ def test_scores_by_their_formulas():
         np.sqrt(np.mean((split.y_held - predictions["linear"]) ** 2)),
     )
     expected = [r2, 1 - (1 - r2) * 49 / 45, error, 100 * error / np.ptp(split.y_held)]
-    assert scores.loc[
-        "linear", ["r2", "adjusted_r2", "rmse", "rmse_percent"]
-    ].tolist() == pytest.approx(expected)
+    assert scores.loc["linear", ["r2", "adjusted_r2", "rmse", "rmse_percent"]].tolist() == pytest.approx(expected)
 
 
-@given(
-    st.lists(st.integers(0, 20), min_size=10).filter(lambda homes: len(set(homes)) >= 5),
-    st.integers(0, 9),
-)
+@given(st.lists(st.integers(0, 20), min_size=10).filter(lambda homes: len(set(homes)) >= 5), st.integers(0, 9))
 def test_folds_cover_each_row_once_and_never_split_a_home(homes, seed):
     homes = np.array(homes)
     folds = validation.group_folds(homes, 3, seed, homes % 2)
@@ -176,14 +167,10 @@ def test_the_nadeau_bengio_correction_by_hand():
     assert validation.over_folds([1, 2, 3, 4, 5]) == pytest.approx(
         (3, 3 - 2.7764 * error, 3 + 2.7764 * error), abs=1e-3
     )
-    assert validation.corrected_p_value([1, 2, 3, 4, 5]) == pytest.approx(
-        2 * stats.t.sf(3 / error, 4)
-    )
+    assert validation.corrected_p_value([1, 2, 3, 4, 5]) == pytest.approx(2 * stats.t.sf(3 / error, 4))
 
 
 def test_the_bootstrap_resamples_whole_homes():
     x = np.random.default_rng(0).normal(size=400).repeat(4)
-    (mean,) = validation.bootstrap(
-        lambda i: x[i].mean(), np.arange(400).repeat(4), seed=0, rounds=500
-    )
+    (mean,) = validation.bootstrap(lambda i: x[i].mean(), np.arange(400).repeat(4), seed=0, rounds=500)
     assert mean.high - mean.low == pytest.approx(2 * 1.96 * x.std() / 20, rel=0.15)

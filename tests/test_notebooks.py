@@ -12,9 +12,7 @@ from tests.running import run_notebook
 from tests.simulated import simulate
 
 RECIPES = re.findall(
-    r"begins\s+`(.+?)`:\n\n```python\n(.+?)```",
-    (ROOT / "book/manual/extend.md").read_text(),
-    re.DOTALL,
+    r"begins\s+`(.+?)`:\n\n```python\n(.+?)```", (ROOT / "book/manual/extend.md").read_text(), re.DOTALL
 )
 
 
@@ -29,9 +27,9 @@ def test_notebooks_are_committed_without_outputs(study):
 
 def test_no_price_reaches_the_clusters_and_a_seed_repeats(tmp_path):
     table = simulate(300)
-    scrambled = table.assign(
-        price=table["price"].sample(frac=1, random_state=0).to_numpy() ** 1.5
-    ).mask((table.index.to_numpy()[:, None] < 40) & (table.columns == "price"))
+    scrambled = table.assign(price=table["price"].sample(frac=1, random_state=0).to_numpy() ** 1.5).mask(
+        (table.index.to_numpy()[:, None] < 40) & (table.columns == "price")
+    )
     table.head(3).drop(columns=["price", "bathrooms"]).to_csv(tmp_path / "new.csv", index=False)
     first = run_notebook("spain", table, tmp_path / "a", new_listings=str(tmp_path / "new.csv"))
     second = run_notebook("spain", scrambled, tmp_path / "b")
@@ -40,10 +38,7 @@ def test_no_price_reaches_the_clusters_and_a_seed_repeats(tmp_path):
         second.folder / "figures/map_clusters.png"
     ).read_bytes()
     assert (first.rows["cluster"].notna() == first.rows["left_out"].isna()).all()
-    placed, means = (
-        first.csv("new_clusters.csv"),
-        first.csv("tables/cluster_profiles.csv")["mean_price"],
-    )
+    placed, means = (first.csv("new_clusters.csv"), first.csv("tables/cluster_profiles.csv")["mean_price"])
     assert placed["price_indication"].tolist() == pytest.approx(means[placed["cluster"]].tolist())
 
 
@@ -51,20 +46,25 @@ def test_victorias_original_file_with_an_added_model_and_new_homes(tmp_path):
     homes = simulate(300)
     table = pd.DataFrame(
         {
-            "latitude": homes["latitude"], "longitude": homes["longitude"],
-            "streetAddress": [f"{i} Secret St" for i in range(300)], "suburb": homes["suburb"], "postcode": 3000 + homes.index % 9,
+            "latitude": homes["latitude"],
+            "longitude": homes["longitude"],
+            "streetAddress": [f"{i} Secret St" for i in range(300)],
+            "suburb": homes["suburb"],
+            "postcode": 3000 + homes.index % 9,
             "region": np.where(homes["latitude"] > 45, "melbourne___northern_region", "gippsland"),
-            "bedrooms": homes["bedrooms"], "bathrooms": homes["bathrooms"], "parkingSpaces": homes["parking"],
-            "propertyType": homes["property_type"], "price": homes["price"].map("${:,}".format).mask(homes.index < 7, "Contact agent"),
-            "listingId": homes["id"], "title": "Secret garden", "dateSold": homes["date"], "modifiedDate": "2024-02-01",
+            "bedrooms": homes["bedrooms"],
+            "bathrooms": homes["bathrooms"],
+            "parkingSpaces": homes["parking"],
+            "propertyType": homes["property_type"],
+            "price": homes["price"].map("${:,}".format).mask(homes.index < 7, "Contact agent"),
+            "listingId": homes["id"],
+            "title": "Secret garden",
+            "dateSold": homes["date"],
+            "modifiedDate": "2024-02-01",
         }
-    )  # fmt: skip
-    table.tail(4).drop(columns=["price", "dateSold", "parkingSpaces"]).to_csv(
-        tmp_path / "new.csv", index=False
     )
-    outcome = run_notebook(
-        "victoria", table, tmp_path, RECIPES[0], new_listings=str(tmp_path / "new.csv")
-    )
+    table.tail(4).drop(columns=["price", "dateSold", "parkingSpaces"]).to_csv(tmp_path / "new.csv", index=False)
+    outcome = run_notebook("victoria", table, tmp_path, RECIPES[0], new_listings=str(tmp_path / "new.csv"))
     models = outcome.csv("tables/models.csv").set_index("model")
     assert list(models.index) == [
         "Random forest",
@@ -78,9 +78,7 @@ def test_victorias_original_file_with_an_added_model_and_new_homes(tmp_path):
     assert models["r2"]["Ridge"] > 0.4 > 0 > models["r2"]["Mean"]
     assert outcome.rows["left_out"][:7].eq("no price").all()
     valued = outcome.csv("valuations.csv")
-    assert (
-        (valued["low"] < valued["estimate"]) & (valued["estimate"] < valued["high"])
-    ).tolist() == [True] * 4
+    assert ((valued["low"] < valued["estimate"]) & (valued["estimate"] < valued["high"])).tolist() == [True] * 4
     assert "They lack parking" in outcome.html
     assert f"valued at {homes['date'][7:].max()}" in outcome.html
     assert "Secret" not in outcome.html
@@ -91,65 +89,60 @@ def malaysian(labels):
     towns = np.resize(["Shah Alam, Selangor", "Ipoh, Perak", "Johor Bahru, Johor"], 300)
     return pd.DataFrame(
         {
-            "Built_Up_SF": (homes["area_m2"] * 10.764).round().mask(homes.index < 20, -1), "Price": homes["price"],
-            "Bathroom": homes["bathrooms"].astype(str).mask(homes.index < 30, "NA"), "Furnishing": np.resize(["Unfurnished", "NA"], 300),
-            "Bedroom": homes["bedrooms"], "Tenure": "NA", "Car_Park": homes["parking"].mask(homes.index % 5 == 0, -1), "Negeri": "NA",
-            "Property_Type": homes["property_type"], "Latitude": "NA", "Longitude": "NA", "Occupancy": np.resize(["Vacant"] * 3 + ["Tenanted"], 300),
-            "Unit_Type": "Intermediate", "Address": [f"No. {i}, Jalan Rahsia, {town}" for i, town in enumerate(towns)],
-            "Desc": [f"Rahsia {i}: 2 bilik air, 1,200 sq ft, {'freehold' if i % 2 else 'leasehold'}" for i in range(300)], "Expert_Label": labels,
+            "Built_Up_SF": (homes["area_m2"] * 10.764).round().mask(homes.index < 20, -1),
+            "Price": homes["price"],
+            "Bathroom": homes["bathrooms"].astype(str).mask(homes.index < 30, "NA"),
+            "Furnishing": np.resize(["Unfurnished", "NA"], 300),
+            "Bedroom": homes["bedrooms"],
+            "Tenure": "NA",
+            "Car_Park": homes["parking"].mask(homes.index % 5 == 0, -1),
+            "Negeri": "NA",
+            "Property_Type": homes["property_type"],
+            "Latitude": "NA",
+            "Longitude": "NA",
+            "Occupancy": np.resize(["Vacant"] * 3 + ["Tenanted"], 300),
+            "Unit_Type": "Intermediate",
+            "Address": [f"No. {i}, Jalan Rahsia, {town}" for i, town in enumerate(towns)],
+            "Desc": [
+                f"Rahsia {i}: 2 bilik air, 1,200 sq ft, {'freehold' if i % 2 else 'leasehold'}" for i in range(300)
+            ],
+            "Expert_Label": labels,
         }
-    )  # fmt: skip
+    )
 
 
 def test_malaysias_original_file_and_that_no_label_reaches_the_clusters(tmp_path):
-    labels = np.resize(["Fake"] + ["Not Fake"] * 6 + [""] * 3, 300)
-    malaysian("").head(5).drop(columns="Expert_Label").to_csv(tmp_path / "new.csv", index=False)
+    labels = np.resize(["Fake", "Not Fake"] + [""] * 25, 300)
+    new = malaysian("").head(5).drop(columns="Expert_Label").assign(Property_Type=["house"] * 4 + ["Land"])
+    new.to_csv(tmp_path / "new.csv", index=False)
     labelled = run_notebook(
-        "malaysia",
-        malaysian(labels),
-        tmp_path / "a",
-        RECIPES[1],
-        new_listings=str(tmp_path / "new.csv"),
+        "malaysia", malaysian(labels), tmp_path / "a", RECIPES[1], new_listings=str(tmp_path / "new.csv")
     )
     one_class = run_notebook("malaysia", malaysian("no"), tmp_path / "b")
-    pd.testing.assert_frame_equal(
-        *(outcome.rows[["cluster", "paper_label"]] for outcome in (labelled, one_class))
-    )
+    pd.testing.assert_frame_equal(*(outcome.rows[["cluster", "paper_label"]] for outcome in (labelled, one_class)))
 
     gaps = labelled.csv("tables/gaps.csv").set_index("attribute")["from text or gazetteer"]
-    assert gaps[["Area (m²)", "Bathrooms", "Tenure", "Region", "Latitude (°)"]].tolist() == [
-        20,
-        30,
-        300,
-        300,
-        300,
-    ]
+    assert gaps[["Area (m²)", "Bathrooms", "Tenure", "Region", "Latitude (°)"]].tolist() == [20, 30, 300, 300, 300]
     assert "Manhattan" in labelled.csv("tables/distances.csv")["distance"].tolist()
     assert (labelled.folder / "figures/shap_true_labels.png").exists()
     assert sorted(labelled.csv("review_queue.csv")["source_row"]) == [1, 2, 3, 4, 5]
+    assert labelled.csv("review_queue.csv")["reasons"].iloc[-1] == "not scored: vacant land"
     assert "Rahsia" not in labelled.html
 
     assert "only one class" in one_class.html
     assert (one_class.folder / "figures/shap_planted_labels.png").exists()
     assert one_class.rows["price"].tolist() == simulate(300)["price"].tolist()
     assert (
-        one_class.csv("review_queue.csv").sort_values("source_row")["price"].tolist()
-        == simulate(300)["price"].tolist()
+        one_class.csv("review_queue.csv").sort_values("source_row")["price"].tolist() == simulate(300)["price"].tolist()
     )
 
 
 @pytest.mark.parametrize("study", NOTEBOOKS)
 def test_sixty_awkward_rents_give_a_true_page(study, tmp_path):
-    table = (
-        simulate(60)
-        .drop(columns=["latitude", "longitude", "date"])
-        .assign(property_type="flat", bathrooms=1)
-    )
+    table = simulate(60).drop(columns=["latitude", "longitude", "date"]).assign(property_type="flat", bathrooms=1)
     table["price"] = (table["price"] / 300).map("${:,.0f} pcm".format)
     table["parking"] = table["parking"].where(table.index < 5)
-    table["suburb"] = np.resize(
-        ["<script>alert(1)</script>", "$5 *and* $6", "=SUM(A1)", "北京", "Málaga"], 60
-    )
+    table["suburb"] = np.resize(["<script>alert(1)</script>", "$5 *and* $6", "=SUM(A1)", "北京", "Málaga"], 60)
     table.loc[59, "suburb"] = "seen once"
     outcome = run_notebook(study, table, tmp_path)
     assert len(outcome.rows) == 60

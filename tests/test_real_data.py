@@ -11,39 +11,21 @@ from analysis_lib.listings.studies import choose_features
 from analysis_lib.valuation.leaks import label_leaks, price_leaks
 
 
-@pytest.mark.parametrize(
-    ("table", "cod", "prd", "prb"), [("1_1", 29.8, 0.98, 0.232), ("1_4", 14.5, 0.98, 0.135)]
-)
+@pytest.mark.parametrize(("table", "cod", "prd", "prb"), [("1_1", 29.8, 0.98, 0.232), ("1_4", 14.5, 0.98, 0.135)])
 def test_the_ratio_study_gives_the_iaaos_figures(real_data, table, cod, prd, prb):
     sales = pd.read_csv(real_data / f"extra/iaao_table_{table}.csv")
     study = ratio_study(sales["estimate"], sales["sale_price"])
-    assert (round(study["cod"], 1), round(study["prd"], 2), round(study["prb"], 3)) == (
-        cod,
-        prd,
-        prb,
-    )
+    assert (round(study["cod"], 1), round(study["prd"], 2), round(study["prb"], 3)) == (cod, prd, prb)
 
 
 @pytest.mark.parametrize(
     ("path", "n_rows", "features"),
     [
         ("spain", 276_092, "bedrooms bathrooms"),
-        (
-            "melbourne/melbourne-housing-market.zip",
-            34_857,
-            "bedrooms bathrooms parking region property_type",
-        ),
-        (
-            "kuala-lumpur/data_kaggle.csv.zip",
-            53_883,
-            "bedrooms bathrooms parking region property_type",
-        ),
+        ("melbourne/melbourne-housing-market.zip", 34_857, "bedrooms bathrooms parking region property_type"),
+        ("kuala-lumpur/data_kaggle.csv.zip", 53_883, "bedrooms bathrooms parking region property_type"),
         ("rental-scams/train.csv", 16_762, "region property_type"),
-        (
-            "extra/SydneyHousePrices.csv.zip",
-            199_504,
-            "bedrooms bathrooms parking region property_type",
-        ),
+        ("extra/SydneyHousePrices.csv.zip", 199_504, "bedrooms bathrooms parking region property_type"),
         ("extra/es_home_sale_Valencia_2018.csv.gz", 33_622, "bedrooms bathrooms"),
     ],
 )
@@ -54,14 +36,8 @@ def test_each_file_is_read_from_its_path_alone(real_data, path, n_rows, features
 
 
 def test_the_known_leaks_are_found_under_other_names(real_data):
-    valencia = read_listings(real_data / "extra/es_home_sale_Valencia_2018.csv.gz").rename(
-        columns={"UNITPRICE": "x"}
-    )
-    assert set(price_leaks(valencia, valencia["price"].to_numpy())) == {
-        "listing_id",
-        "x",
-        "PARKINGSPACEPRICE",
-    }
+    valencia = read_listings(real_data / "extra/es_home_sale_Valencia_2018.csv.gz").rename(columns={"UNITPRICE": "x"})
+    assert set(price_leaks(valencia, valencia["price"].to_numpy())) == {"listing_id", "x", "PARKINGSPACEPRICE"}
     scams = read_listings("rental-scams")
     assert set(label_leaks(scams, scams["label"])) == {"ARCHIVE_REASON", "IS_ARCHIVED"}
 
@@ -73,7 +49,5 @@ def test_five_seeds_find_three_clusters_and_the_canary_islands(real_data):
     for seed in range(5):
         by_k = selection.sweep_k(X, 5, 20, seed)
         assert selection.cluster_indices(X, by_k, 10_000, seed)[0]["silhouette"].idxmax() == 3
-        names = profiles.describe_clusters(
-            X, pd.Series(by_k[3][-1].labels_, X.index), data_set("spain").landmarks
-        )
+        names = profiles.describe_clusters(X, pd.Series(by_k[3][-1].labels_, X.index), data_set("spain").landmarks)
         assert names.tolist() == ["ordinary homes", "large homes", "the Canary Islands"]

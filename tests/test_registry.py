@@ -18,9 +18,7 @@ def served(tmp_path, monkeypatch):
     (tmp_path / "toy.csv").write_bytes(CONTENT)
     with serve(tmp_path) as address:
         file = {"url": f"{address}/toy.csv", "sha256": hashlib.sha256(CONTENT).hexdigest()}
-        toy = replace(
-            registry.data_set("rental-scams"), name="toy", licence="CC0", files={"toy.csv": file}
-        )
+        toy = replace(registry.data_set("rental-scams"), name="toy", licence="CC0", files={"toy.csv": file})
         monkeypatch.setattr(registry, "data_sets", lambda: {"toy": toy})
         monkeypatch.setenv("COMPENDIUM_DATA", str(tmp_path / "cache"))
         yield tmp_path

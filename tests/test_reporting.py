@@ -16,11 +16,7 @@ from analysis_lib.reporting.parameters import ColumnMap, Counts, Several, check_
 
 
 @given(
-    st.lists(
-        st.sampled_from(
-            ["<script>", "*a*", "_b_", "$1", "[x](y)", "`c`", "&amp;", "\\", "a_b", "é", " ", "**"]
-        )
-    )
+    st.lists(st.sampled_from(["<script>", "*a*", "_b_", "$1", "[x](y)", "`c`", "&amp;", "\\", "a_b", "é", " ", "**"]))
 )
 def test_any_text_stays_text_in_markdown(pieces):
     text, shown, tags = "Say " + "".join(pieces) + ".", [], set()
@@ -32,9 +28,7 @@ def test_any_text_stays_text_in_markdown(pieces):
 
 
 def test_a_spreadsheet_runs_nothing_and_keeps_accents():
-    content = outputs.csv_bytes(
-        pd.DataFrame({"=h": ["=1+1", "@x", "-y", "+z", "北京 é"], "n": -1.5})
-    )
+    content = outputs.csv_bytes(pd.DataFrame({"=h": ["=1+1", "@x", "-y", "+z", "北京 é"], "n": -1.5}))
     assert content.startswith(b"\xef\xbb\xbf")
     assert pd.read_csv(io.BytesIO(content)).to_dict("list") == {
         "'=h": ["'=1+1", "'@x", "'-y", "'+z", "北京 é"],
@@ -43,11 +37,7 @@ def test_a_spreadsheet_runs_nothing_and_keeps_accents():
 
 
 def contents(folder):
-    return {
-        p.relative_to(folder).as_posix(): p.read_text()
-        for p in folder.rglob("[!.]*")
-        if p.is_file()
-    }
+    return {p.relative_to(folder).as_posix(): p.read_text() for p in folder.rglob("[!.]*") if p.is_file()}
 
 
 def test_a_rerun_removes_our_stale_files_and_loses_none_of_the_users(tmp_path):
@@ -66,13 +56,16 @@ def test_a_rerun_removes_our_stale_files_and_loses_none_of_the_users(tmp_path):
 def test_a_failed_write_leaves_the_earlier_run_whole(tmp_path, monkeypatch):
     outputs.publish(tmp_path, {"a": b"1", "b": b"1"})
     write = Path.write_bytes
-    monkeypatch.setattr(
-        Path, "write_bytes", lambda path, data: write(path, data) if data != b"full" else 1 / 0
-    )
+    monkeypatch.setattr(Path, "write_bytes", lambda path, data: write(path, data) if data != b"full" else 1 / 0)
     with pytest.raises(ZeroDivisionError):
         outputs.publish(tmp_path, {"a": b"2", "c": b"full"})
     assert contents(tmp_path) == {"a": "1", "b": "1"}
     assert set(json.loads((tmp_path / outputs.MANIFEST).read_text())) == {"a", "b"}
+
+
+def test_files_that_differ_after_a_dot_get_their_own_folders():
+    assert outputs.default_folder("spain", "in/sales.2024.csv.gz") == Path("outputs/spain-sales.2024")
+    assert outputs.default_folder("malaysia", "outputs/malaysia-queue/queue.csv") == Path("outputs/malaysia-queue-2")
 
 
 def test_results_are_never_written_over_the_input(tmp_path):
@@ -93,11 +86,7 @@ def test_results_are_never_written_over_the_input(tmp_path):
         ("[2024] sales.csv", str | None, "[2024] sales.csv"),
         (2024, str | None, "2024"),
         (Path("a.csv"), str | None, "a.csv"),
-        (
-            "{price: Sold for, parking: null}",
-            ColumnMap | None,
-            {"price": "Sold for", "parking": None},
-        ),
+        ("{price: Sold for, parking: null}", ColumnMap | None, {"price": "Sold for", "parking": None}),
     ],
 )
 def test_command_line_values_mean_what_they_say(value, kind, expected):
@@ -106,10 +95,7 @@ def test_command_line_values_mean_what_they_say(value, kind, expected):
 
 def test_parameters_are_those_of_the_cell_and_a_reader_may_add_one():
     def namespace(overrides, **values):
-        cells = [
-            "data = output_dir = seed = None\nmax_k: Several = 5\nmine = 1",
-            f"# Parameters\n{overrides}",
-        ]
+        cells = ["data = output_dir = seed = None\nmax_k: Several = 5\nmine = 1", f"# Parameters\n{overrides}"]
         return {
             "In": cells,
             "__annotations__": {"max_k": Several},

@@ -19,10 +19,7 @@ def market(n, seed):
     table = simulate(n, seed).assign(id=lambda t: t["id"] + seed * 10**5)
     auction = np.random.default_rng(seed + 50).random(n) < 0.5
     return read_listings(
-        table.assign(
-            Method=np.where(auction, "auction", "private"),
-            price=table["price"] * np.where(auction, 1.35, 1),
-        )
+        table.assign(Method=np.where(auction, "auction", "private"), price=table["price"] * np.where(auction, 1.35, 1))
     )
 
 
@@ -77,9 +74,7 @@ def test_a_missing_column_neither_biases_nor_narrows(valuer, new, lacking, how):
     )
     assert valuer.absent_columns(X) == [lacking] * (how != "half blank")
     assert abs(errors(valuer, X, new["price"])[:750].mean()) < 0.02
-    assert covered(valuer, X, new["price"].where(new.index < 750)) * 2 == pytest.approx(
-        0.9, abs=0.04
-    )
+    assert covered(valuer, X, new["price"].where(new.index < 750)) * 2 == pytest.approx(0.9, abs=0.04)
 
 
 def test_homes_with_no_date_are_valued_at_the_newest_or_the_chosen_one(valuer, history, new):
@@ -94,9 +89,7 @@ def test_homes_with_no_date_are_valued_at_the_newest_or_the_chosen_one(valuer, h
 
 def test_a_listing_is_valued_the_same_alone_or_among_others(valuer, new):
     X = new.head(30).assign(area=new["area"].mask(new.index == 0))
-    assert [valuer.predict(X.iloc[[i]])[0] for i in (0, 1)] == pytest.approx(
-        valuer.predict(X)[:2], rel=1e-4
-    )
+    assert [valuer.predict(X.iloc[[i]])[0] for i in (0, 1)] == pytest.approx(valuer.predict(X)[:2], rel=1e-4)
 
 
 def test_comparables_are_near_alike_and_never_the_home_itself(valuer, history):
@@ -110,35 +103,28 @@ def test_comparables_are_near_alike_and_never_the_home_itself(valuer, history):
         assert (similar["comparable"].to_numpy() != np.arange(50).repeat(5)).all()
     assert similar["price"].tolist() == history["price"][similar["comparable"]].tolist()
     assert similar["km"].median() < 3
-    assert (
-        np.median(np.abs(np.log(similar["area"].to_numpy() / X["area"].to_numpy().repeat(5))))
-        < 0.15
-    )
+    assert np.median(np.abs(np.log(similar["area"].to_numpy() / X["area"].to_numpy().repeat(5)))) < 0.15
 
 
 def test_the_guard_finds_leaks_by_what_they_hold(history):
     price, random = history["price"], np.random.default_rng(0)
     leaks = {
-        "a": (price / history["area"]).round(), "b": np.log(price), "c": price.map("about ${:,.0f}".format).astype("str"),
-        "d": pd.qcut(price, 4, labels=list("wxyz")).astype("str"), "e": random.permutation(len(price)), "f": (0.03 * price).where(history.index % 3 == 0),
-    }  # fmt: skip
-    honest = {
-        "g": history["area"] * random.uniform(0.8, 0.9, len(price)),
-        "h": random.integers(1900, 2020, len(price)),
+        "a": (price / history["area"]).round(),
+        "b": np.log(price),
+        "c": price.map("about ${:,.0f}".format).astype("str"),
+        "d": pd.qcut(price, 4, labels=list("wxyz")).astype("str"),
+        "e": random.permutation(len(price)),
+        "f": (0.03 * price).where(history.index % 3 == 0),
     }
-    assert set(price_leaks(history.assign(**leaks, **honest), price.to_numpy())) == {
-        "listing_id",
-        *leaks,
-    }
+    honest = {"g": history["area"] * random.uniform(0.8, 0.9, len(price)), "h": random.integers(1900, 2020, len(price))}
+    assert set(price_leaks(history.assign(**leaks, **honest), price.to_numpy())) == {"listing_id", *leaks}
 
 
 @pytest.mark.parametrize("place", ["region", "address"])
 def test_without_coordinates_the_place_comes_from_the_region_or_address(place, listings):
     rows = listings.drop(columns=["latitude", "longitude"])
     if place == "address":
-        rows = rows.assign(address=rows.index.astype(str) + " High St, " + rows["region"]).drop(
-            columns="region"
-        )
+        rows = rows.assign(address=rows.index.astype(str) + " High St, " + rows["region"]).drop(columns="region")
     with_place, without = (
         errors(Valuer().fit(X[:400], X["price"][:400]), X[400:], X["price"][400:]).std()
         for X in (rows, rows.drop(columns=place))
@@ -148,9 +134,7 @@ def test_without_coordinates_the_place_comes_from_the_region_or_address(place, l
 
 def test_it_is_a_scikit_learn_estimator(valuer, listings, new):
     assert cross_val_score(clone(valuer), listings, listings["price"], cv=2).min() > 0.8
-    np.testing.assert_array_equal(
-        pickle.loads(pickle.dumps(valuer)).predict(new), valuer.predict(new)
-    )
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(valuer)).predict(new), valuer.predict(new))
 
 
 def test_clear_messages(valuer, listings):
@@ -168,8 +152,11 @@ def test_unusual_homes_get_a_warning(valuer, history):
     X = history.head(4).copy()
     X.loc[1, "area"], X.loc[2, "latitude"], X.loc[3, "property_type"] = 5_000, 47, "castle"
     assert value_listings(valuer, X)["warning"].tolist() == [
-        "", "area is outside the history's range", "far from any known home", "property_type is not in the history",
-    ]  # fmt: skip
+        "",
+        "area is outside the history's range",
+        "far from any known home",
+        "property_type is not in the history",
+    ]
 
 
 def test_shap_finds_what_was_simulated(valuer, new):

@@ -35,9 +35,7 @@ def _sums(rows: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 
 def _one_minus(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return (
-        (1 - np.divide(part, whole, out=np.ones_like(part), where=whole > 0)).clip(0, 1).round(12)
-    )
+    return (1 - np.divide(part, whole, out=np.ones_like(part), where=whole > 0)).clip(0, 1).round(12)
 
 
 class Distance(NamedTuple):
@@ -61,11 +59,7 @@ def named_distance(name: str, distances: dict[str, Distance]) -> Distance:
     return distances[name]
 
 
-def scaled_kmeans(
-    k: int, n_starts: int, seed: int, distance: Distance = DISTANCES["euclidean"]
-) -> Pipeline:
+def scaled_kmeans(k: int, n_starts: int, seed: int, distance: Distance = DISTANCES["euclidean"]) -> Pipeline:
     """K-means behind the scaler that its distance needs."""
     scaler = MinMaxScaler(clip=True) if distance.min_max else StandardScaler()
-    return make_pipeline(
-        scaler, OrderedKMeans(k, distance=distance.measure, n_init=n_starts, random_state=seed)
-    )
+    return make_pipeline(scaler, OrderedKMeans(k, distance=distance.measure, n_init=n_starts, random_state=seed))

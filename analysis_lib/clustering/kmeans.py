@@ -55,28 +55,17 @@ class OrderedKMeans(ClusterMixin, BaseEstimator):
         weights = np.bincount(position).astype(float)
         k = min(self.n_clusters, len(rows))
         if self.distance is None:
-            model = KMeans(
-                k, n_init=self.n_init, max_iter=self.max_iter, random_state=self.random_state
-            )
+            model = KMeans(k, n_init=self.n_init, max_iter=self.max_iter, random_state=self.random_state)
             model.fit(rows, sample_weight=weights)
-            self.inertia_, centres, self.n_iter_ = (
-                model.inertia_,
-                model.cluster_centers_,
-                model.n_iter_,
-            )
+            self.inertia_, centres, self.n_iter_ = (model.inertia_, model.cluster_centers_, model.n_iter_)
             self.converged_ = model.n_iter_ < self.max_iter
         else:
             random = check_random_state(self.random_state)
             starts = (
-                kmeans_plusplus(rows, k, sample_weight=weights, random_state=random)[0]
-                for _ in range(self.n_init)
+                kmeans_plusplus(rows, k, sample_weight=weights, random_state=random)[0] for _ in range(self.n_init)
             )
-            runs = [
-                _iterate(rows, weights, start, self.distance, self.max_iter) for start in starts
-            ]
-            self.inertia_, centres, self.n_iter_, self.converged_ = min(
-                runs, key=lambda run: run[0]
-            )
+            runs = [_iterate(rows, weights, start, self.distance, self.max_iter) for start in starts]
+            self.inertia_, centres, self.n_iter_, self.converged_ = min(runs, key=lambda run: run[0])
         sizes = np.bincount(self._nearest(rows, centres), weights, minlength=k)
         self.cluster_centers_ = centres[np.lexsort((*centres.T[::-1], -sizes))]
         self.labels_ = self._nearest(rows, self.cluster_centers_)[position]
@@ -84,9 +73,7 @@ class OrderedKMeans(ClusterMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return self._nearest(
-            validate_data(self, X, dtype=np.float64, reset=False), self.cluster_centers_
-        )
+        return self._nearest(validate_data(self, X, dtype=np.float64, reset=False), self.cluster_centers_)
 
     def _nearest(self, rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
         if self.distance is None:

@@ -12,7 +12,7 @@ from analysis_lib.listings.cleaning import without_impossible_values
 from analysis_lib.listings.columns import COORDINATES
 
 SIZES = ["area", "bedrooms", "bathrooms"]
-STANDS_OUT = 0.75
+STANDS_OUT = 0.5
 
 
 def cluster_profiles(rows: pd.DataFrame, clusters: pd.Series, names: Sequence[str]) -> pd.DataFrame:
@@ -24,12 +24,10 @@ def cluster_profiles(rows: pd.DataFrame, clusters: pd.Series, names: Sequence[st
     return profile
 
 
-def describe_clusters(
-    X: pd.DataFrame, clusters: pd.Series, landmarks: Mapping[str, Sequence[float]]
-) -> pd.Series:
+def describe_clusters(X: pd.DataFrame, clusters: pd.Series, landmarks: Mapping[str, Sequence[float]]) -> pd.Series:
     """A few words for each cluster: a landmark that holds it, or else what sets it apart.
 
-    A cluster stands out where its mean is 0.75 standard deviations from the market's.
+    A cluster stands out where its mean is half a standard deviation from the market's.
     """
     means = ((X - X.mean()) / X.std()).groupby(clusters).mean().fillna(0)
     size = means[means.columns.intersection(SIZES)].mean(axis=1).fillna(0)
@@ -46,11 +44,10 @@ def describe_clusters(
         inside = X["latitude"].between(*box[:2]) & X["longitude"].between(*box[2:])
         table = pd.crosstab(clusters, inside)
         if True in table:
-            is_landmark = (table[True] > 0.9 * table.sum(axis=1)) & (
-                table[True] > 0.9 * inside.sum()
-            )
+            is_landmark = (table[True] > 0.9 * table.sum(axis=1)) & (table[True] > 0.9 * inside.sum())
             words |= dict.fromkeys(table.index[is_landmark], name)
-    return pd.Series(words)
+    names = pd.Series(words)
+    return names.mask(names.duplicated(keep=False), names + " " + (names.groupby(names).cumcount() + 1).astype("str"))
 
 
 def _pick(z: float, low: str, high: str) -> str:
@@ -62,9 +59,7 @@ def separate_areas(rows: pd.DataFrame, clusters: pd.Series) -> list[int]:
     apart = []
     for cluster, own in rows[COORDINATES].groupby(clusters):
         others = rows.loc[clusters != cluster, COORDINATES]
-        if ((others >= own.quantile(0.01)) & (others <= own.quantile(0.99))).all(
-            axis=1
-        ).mean() < 0.01:
+        if ((others >= own.quantile(0.01)) & (others <= own.quantile(0.99))).all(axis=1).mean() < 0.01:
             apart.append(cluster)
     return apart
 
@@ -74,15 +69,9 @@ def assign_clusters(model: Pipeline, new: pd.DataFrame, history: pd.DataFrame) -
     scaler, features = model[0], list(model[0].feature_names_in_)
     known = without_impossible_values(new.reindex(columns=features).astype(float), history)
     if known.isna().all(axis=None):
-        raise InputError(
-            f"The new listings have none of {', '.join(features)}, so they cannot be placed."
-        )
+        raise InputError(f"The new listings have none of {', '.join(features)}, so they cannot be placed.")
     Z = scaler.transform(known)
-    gaps = np.column_stack(
-        [np.nansum((Z - centre) ** 2, axis=1) for centre in model[-1].cluster_centers_]
-    )
-    cluster = pd.Series(gaps.argmin(axis=1), new.index, dtype="Int64").where(
-        known.notna().any(axis=1)
-    )
+    gaps = np.column_stack([np.nansum((Z - centre) ** 2, axis=1) for centre in model[-1].cluster_centers_])
+    cluster = pd.Series(gaps.argmin(axis=1), new.index, dtype="Int64").where(known.notna().any(axis=1))
     missing = known.isna().dot(pd.Index(features, dtype=object) + ", ").str.rstrip(", ")
     return pd.DataFrame({"cluster": cluster, "missing_features": missing})

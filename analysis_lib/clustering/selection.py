@@ -20,18 +20,14 @@ from analysis_lib.parallel import parallel_map
 
 def fit_all(models: Mapping[Any, Pipeline], X: pd.DataFrame) -> dict[Any, Pipeline]:
     """Fit a copy of each model, side by side."""
-    return dict(
-        zip(models, parallel_map(lambda model: clone(model).fit(X), models.values()), strict=True)
-    )
+    return dict(zip(models, parallel_map(lambda model: clone(model).fit(X), models.values()), strict=True))
 
 
 def sweep_k(X: pd.DataFrame, max_k: int, n_starts: int, seed: int) -> dict[int, Pipeline]:
     """Standardised k-means for k = 2 to `max_k`, or as far as the distinct rows allow."""
     n_distinct = len(X.drop_duplicates())
     if n_distinct < 2:
-        raise InputError(
-            f"Every usable listing has the same {', '.join(X)}, so there are no clusters."
-        )
+        raise InputError(f"Every usable listing has the same {', '.join(X)}, so there are no clusters.")
     last = min(max_k, n_distinct, len(X) - 1)
     return fit_all({k: scaled_kmeans(k, n_starts, seed) for k in range(2, last + 1)}, X)
 
@@ -58,9 +54,7 @@ def cluster_indices(
             "inertia": {name: model[-1].inertia_ for name, model in models.items()},
             "silhouette": {name: own["silhouette"].mean() for name, own in by_row.items()},
             "davies_bouldin": {name: davies_bouldin_score(Z, own) for name, own in split.items()},
-            "calinski_harabasz": {
-                name: calinski_harabasz_score(Z, own) for name, own in split.items()
-            },
+            "calinski_harabasz": {name: calinski_harabasz_score(Z, own) for name, own in split.items()},
         },
         index=list(models),
     )
@@ -71,15 +65,9 @@ def compare_clusterings(
     X: pd.DataFrame, models: Mapping[str, Pipeline], silhouette_rows: int, seed: int
 ) -> pd.DataFrame:
     """Each fitted model's cluster sizes and indices, and whether it converged."""
-    sizes = pd.DataFrame(
-        {name: np.bincount(m[-1].labels_, minlength=m[-1].n_clusters) for name, m in models.items()}
-    )
+    sizes = pd.DataFrame({name: np.bincount(m[-1].labels_, minlength=m[-1].n_clusters) for name, m in models.items()})
     indices = cluster_indices(X, models, silhouette_rows, seed)[0].drop(columns="inertia")
-    return (
-        sizes.T.add_prefix("cluster ")
-        .join(indices)
-        .assign(converged=[m[-1].converged_ for m in models.values()])
-    )
+    return sizes.T.add_prefix("cluster ").join(indices).assign(converged=[m[-1].converged_ for m in models.values()])
 
 
 def vote(indices: pd.DataFrame) -> tuple[Any, dict[str, Any]]:
@@ -106,6 +94,4 @@ def principal_components(X: pd.DataFrame) -> pd.DataFrame:
     Z = np.pad(scale(X), ((0, 0), (0, max(0, 2 - X.shape[1]))))
     pca = PCA(2, random_state=0).fit(Z)
     shares = enumerate(pca.explained_variance_ratio_, 1)
-    return pd.DataFrame(
-        pca.transform(Z), X.index, [f"Component {i} ({s:.0%} of variance)" for i, s in shares]
-    )
+    return pd.DataFrame(pca.transform(Z), X.index, [f"Component {i} ({s:.0%} of variance)" for i, s in shares])

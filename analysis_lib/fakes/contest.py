@@ -1,6 +1,6 @@
 """Ways of ranking suspect listings, scored on the same rows."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -22,9 +22,7 @@ from analysis_lib.parallel import parallel_map
 from analysis_lib.valuation.inputs import model_inputs
 
 
-def outlier_scores(
-    rows: pd.DataFrame, attributes: Sequence[str], seed: int
-) -> dict[str, np.ndarray]:
+def outlier_scores(rows: pd.DataFrame, attributes: Sequence[str], seed: int) -> dict[str, np.ndarray]:
     """Isolation forest and local outlier factor, on the z-scores of the paper's attributes."""
     Z = scale(PaperCoder(attributes).fit_transform(rows))
     # Equal rows have no distance between them, which makes a local density infinite.
@@ -41,31 +39,24 @@ def supervised_scores(
     labels: pd.Series,
     own_columns: Sequence[str],
     classifiers: Mapping[str, BaseEstimator],
-    leaks: Iterable[str],
     seed: int,
 ) -> dict[str, np.ndarray]:
     """Out-of-fold probabilities on the queue's folds: the paper's classifiers, and default boosting."""
-    every_column = model_inputs(
-        rows[own_columns].drop(columns=list(leaks)), rows["price"].to_numpy(), guard=False
-    )[0]
+    every_column = model_inputs(rows[own_columns], rows["price"].to_numpy(), guard=False)[0]
     every_column = every_column.select_dtypes(exclude="datetime").assign(price=rows["price"])
     coder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
-    codes = make_column_transformer(
-        (coder, make_column_selector(dtype_exclude="number")), remainder="passthrough"
-    )
+    codes = make_column_transformer((coder, make_column_selector(dtype_exclude="number")), remainder="passthrough")
     boosting = make_pipeline(codes, HistGradientBoostingClassifier(random_state=seed))
     entries = {f"Paper's {name.lower()}": (model, rows) for name, model in classifiers.items()}
     entries["Default gradient boosting"] = (
         boosting,
-        every_column.loc[:, every_column.count() > len(rows) / 100],
+        every_column.loc[:, every_column[labels.notna()].notna().mean() > 0.1],
     )
     folds, scores = labelled_folds(labels, home_groups(rows[own_columns]), seed), {}
     for name, (model, table) in entries.items():
 
         def predict(
-            fold: tuple[np.ndarray, np.ndarray],
-            model: BaseEstimator = model,
-            table: pd.DataFrame = table,
+            fold: tuple[np.ndarray, np.ndarray], model: BaseEstimator = model, table: pd.DataFrame = table
         ) -> pd.Series:
             fitted = clone(model).fit(table.iloc[fold[0]], labels.iloc[fold[0]])
             return pd.Series(fitted.predict_proba(table.iloc[fold[1]])[:, 1], fold[1])
@@ -76,15 +67,11 @@ def supervised_scores(
 
 def found_by_checking(truth: np.ndarray, score: np.ndarray) -> np.ndarray:
     """Fakes found after each listing checked, best score first. Tied listings share their fakes."""
-    _, tie, sizes = np.unique(
-        -np.asarray(score, dtype=float), return_inverse=True, return_counts=True
-    )
+    _, tie, sizes = np.unique(-np.asarray(score, dtype=float), return_inverse=True, return_counts=True)
     return np.repeat(np.bincount(tie, truth) / sizes, sizes).cumsum()
 
 
-def ranking_table(
-    scores: pd.DataFrame, labels: pd.Series, homes: pd.Series, top: int, seed: int
-) -> pd.DataFrame:
+def ranking_table(scores: pd.DataFrame, labels: pd.Series, homes: pd.Series, top: int, seed: int) -> pd.DataFrame:
     """Each method's average precision and precision in the `top`, with bootstrap intervals."""
     known = labels.dropna().index
     truth, top = labels[known].to_numpy(), min(top, len(known))
@@ -101,17 +88,11 @@ def ranking_table(
         return [part for estimate in bootstrap(statistics, homes[known], seed) for part in estimate]
 
     names = ["average_precision", "ap_low", "ap_high", "top_precision", "top_low", "top_high"]
-    return pd.DataFrame(
-        parallel_map(measure, scores.columns), scores.columns.rename("method"), names
-    )
+    return pd.DataFrame(parallel_map(measure, scores.columns), scores.columns.rename("method"), names)
 
 
 def planted_kinds(
-    rows: pd.DataFrame,
-    attributes: Sequence[str],
-    own_columns: Sequence[str],
-    share: float,
-    seed: int,
+    rows: pd.DataFrame, attributes: Sequence[str], own_columns: Sequence[str], share: float, seed: int
 ) -> pd.DataFrame:
     """Average precision without labels for each kind of planted fake that the columns allow.
 
@@ -122,7 +103,5 @@ def planted_kinds(
         copy, planted = plant_fakes(rows, kind, share, seed)
         scores = {"Chance": np.zeros(len(copy)), **outlier_scores(copy, attributes, seed)}
         scores["Review queue"] = review_queue(copy[own_columns], seed=seed)["score"]
-        results[kind] = {
-            name: average_precision_score(planted, score) for name, score in scores.items()
-        }
+        results[kind] = {name: average_precision_score(planted, score) for name, score in scores.items()}
     return pd.DataFrame(results).T.rename_axis("planted fake")

@@ -30,9 +30,7 @@ def forest_shap(forest: RandomForestClassifier, X: pd.DataFrame) -> pd.DataFrame
     ]
     if not trees:
         return pd.DataFrame(0.0, X.index, X.columns)
-    booster = lightgbm.Booster(
-        model_str="\n\n".join([f"tree\n{_lines(header)}", *trees, "end of trees\n"])
-    )
+    booster = lightgbm.Booster(model_str="\n\n".join([f"tree\n{_lines(header)}", *trees, "end of trees\n"]))
     values = booster.predict(rows.astype(float), pred_contrib=True, num_threads=threads())
     return pd.DataFrame(np.asarray(values)[position, :-1] / len(forest), X.index, X.columns)
 
@@ -48,10 +46,7 @@ def _tree_fields(tree: Any, fake: np.ndarray) -> dict[str, Any]:
     """One tree in LightGBM's model format, which numbers splits from 0 and leaves from -1."""
     is_leaf = tree.children_left < 0
     number = np.where(is_leaf, -np.cumsum(is_leaf), np.cumsum(~is_leaf) - 1)
-    value, count = (
-        tree.value[:, 0, fake].sum(axis=1),
-        tree.weighted_n_node_samples.round().astype(int),
-    )
+    value, count = (tree.value[:, 0, fake].sum(axis=1), tree.weighted_n_node_samples.round().astype(int))
     return {
         "num_leaves": is_leaf.sum(),
         "num_cat": 0,
@@ -69,24 +64,17 @@ def _tree_fields(tree: Any, fake: np.ndarray) -> dict[str, Any]:
 def explain_classifier(
     model: Pipeline, train: pd.DataFrame, labels: pd.Series, shown: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Fit the forest on `train`. Returns the SHAP values of `shown`, and its coded attributes."""
-    fitted = (
-        clone(model)
-        .set_params(randomforestclassifier__n_jobs=threads())
-        .fit(train, labels[train.index])
-    )
-    coded = fitted[0].transform(shown)
-    return forest_shap(fitted[-1], coded), coded
+    """Fit scikit-learn's form of the forest on `train`. Returns the SHAP values of `shown`, and its coded attributes."""
+    coder, forest = clone(model[0]), RandomForestClassifier(**model[-1].get_params(), n_jobs=threads())
+    forest.fit(coder.fit_transform(train), labels[train.index])
+    coded = coder.transform(shown)
+    return forest_shap(forest, coded), coded
 
 
 def shap_ranking(values: pd.DataFrame, coded: pd.DataFrame) -> pd.DataFrame:
     """Attributes by mean absolute SHAP value, and which way their high values push."""
     varying = [name for name in values if values[name].nunique() > 1 and coded[name].nunique() > 1]
     trend = values[varying].rank().corrwith(coded[varying].rank()).reindex(values.columns)
-    direction = np.select(
-        [trend > 0.3, trend < -0.3], ["towards fake", "away from fake"], "neither way"
-    )
+    direction = np.select([trend > 0.3, trend < -0.3], ["towards fake", "away from fake"], "neither way")
     ranking = pd.DataFrame({"mean_abs_shap": values.abs().mean(), "high_values_push": direction})
-    return ranking.sort_values("mean_abs_shap", ascending=False, kind="stable").rename_axis(
-        "attribute"
-    )
+    return ranking.sort_values("mean_abs_shap", ascending=False, kind="stable").rename_axis("attribute")

@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn import metrics
 from sklearn.base import BaseEstimator, clone
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import scale
@@ -17,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 from analysis_lib.errors import InputError
 from analysis_lib.listings.columns import COLUMNS
 from analysis_lib.listings.gaps import PaperCoder
+from analysis_lib.models.forest_classifier import ForestClassifier
 from analysis_lib.models.validation import Estimate, Fold, bootstrap, corrected_p_value, over_folds
 from analysis_lib.parallel import parallel_map
 from analysis_lib.valuation.inputs import model_inputs
@@ -52,17 +52,11 @@ def paper_labels(rows: pd.DataFrame, clusters: pd.Series) -> PaperLabels:
         value, basis = rows["price"] / rows["area"], "price per area"
     medians = value.groupby(clusters).median()
     if len(medians) < 2:
-        raise InputError(
-            "This distance puts every listing in one cluster. Set label_distance to another."
-        )
-    return PaperLabels(
-        (clusters == medians.idxmin()).astype(int).rename("paper_label"), medians, basis
-    )
+        raise InputError("This distance puts every listing in one cluster. Set label_distance to another.")
+    return PaperLabels((clusters == medians.idxmin()).astype(int).rename("paper_label"), medians, basis)
 
 
-def relabel(
-    rows: pd.DataFrame, attributes: Sequence[str], clusterer: Pipeline, fit_on: pd.Index
-) -> PaperLabels:
+def relabel(rows: pd.DataFrame, attributes: Sequence[str], clusterer: Pipeline, fit_on: pd.Index) -> PaperLabels:
     """The paper's steps from gap-filling to labels, on other rows or other attributes."""
     coded = PaperCoder(attributes).fit_transform(rows)
     fitted = clone(clusterer).fit(coded.loc[fit_on.intersection(rows.index)])
@@ -74,9 +68,7 @@ def agreement(flags: pd.Series, truth: pd.Series) -> pd.Series:
     truth = truth.dropna().astype(int)
     flags = flags[truth.index]
     kappa = metrics.cohen_kappa_score(truth, flags)
-    return pd.Series(
-        {"flagged": flags.mean(), **_scores(truth, flags), "kappa": kappa, "fakes": truth.mean()}
-    )
+    return pd.Series({"flagged": flags.mean(), **_scores(truth, flags), "kappa": kappa, "fakes": truth.mean()})
 
 
 def flag_precision(flags: pd.Series, truth: pd.Series, homes: pd.Series, seed: int) -> Estimate:
@@ -97,28 +89,22 @@ def _scores(truth: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
     hits, flagged, fakes = (truth & predicted).sum(), predicted.sum(), truth.sum()
     return {
         "accuracy": np.mean(truth == predicted),
-        "precision": hits / max(flagged, 1),
-        "recall": hits / max(fakes, 1),
-        "f1": 2 * hits / max(flagged + fakes, 1),
+        "precision": hits / flagged if flagged else np.nan,
+        "recall": hits / fakes if fakes else np.nan,
+        "f1": 2 * hits / (flagged + fakes) if flagged + fakes else np.nan,
     }
 
 
 def paper_classifiers(attributes: Sequence[str], n_trees: int, seed: int) -> dict[str, Pipeline]:
     """The forest and the tree, each behind the gap-filler so that it is fitted inside the fold."""
     return {
-        "Random forest": make_pipeline(
-            PaperCoder(attributes), RandomForestClassifier(n_trees, random_state=seed)
-        ),
-        "Decision tree": make_pipeline(
-            PaperCoder(attributes), DecisionTreeClassifier(random_state=seed)
-        ),
+        "Random forest": make_pipeline(PaperCoder(attributes), ForestClassifier(n_trees, random_state=seed)),
+        "Decision tree": make_pipeline(PaperCoder(attributes), DecisionTreeClassifier(random_state=seed)),
     }
 
 
 def classifier_scores(
-    models: Mapping[str, BaseEstimator],
-    targets: Mapping[str, tuple[pd.DataFrame, pd.Series]],
-    folds: Sequence[Fold],
+    models: Mapping[str, BaseEstimator], targets: Mapping[str, tuple[pd.DataFrame, pd.Series]], folds: Sequence[Fold]
 ) -> pd.DataFrame:
     """Accuracy, precision, recall and F1 by labels, model, fold and training or test rows."""
 
@@ -126,19 +112,10 @@ def classifier_scores(
         (rows, labels), (train, test) = targets[task[0]], folds[task[2]]
         predicted = clone(models[task[1]]).fit(rows.iloc[train], labels.iloc[train]).predict(rows)
         parts = {"training": train, "test": test}
-        return pd.DataFrame(
-            {name: _scores(labels.iloc[at], predicted[at]) for name, at in parts.items()}
-        ).T
+        return pd.DataFrame({name: _scores(labels.iloc[at], predicted[at]) for name, at in parts.items()}).T
 
-    tasks = [
-        (target, model, fold)
-        for target in targets
-        for model in models
-        for fold in range(len(folds))
-    ]
-    return pd.concat(
-        parallel_map(score, tasks), keys=tasks, names=["labels", "model", "fold", "rows"]
-    )
+    tasks = [(target, model, fold) for target in targets for model in models for fold in range(len(folds))]
+    return pd.concat(parallel_map(score, tasks), keys=tasks, names=["labels", "model", "fold", "rows"])
 
 
 def paired_tests(scores: pd.DataFrame) -> pd.DataFrame:

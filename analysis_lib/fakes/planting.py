@@ -9,9 +9,7 @@ KINDS = ("underpriced", "oversized", "cloned")
 CUT = (0.4, 0.7)
 
 
-def plant_fakes(
-    rows: pd.DataFrame, kind: str, share: float = 0.045, seed: int = 0
-) -> tuple[pd.DataFrame, pd.Series]:
+def plant_fakes(rows: pd.DataFrame, kind: str, share: float = 0.045, seed: int = 0) -> tuple[pd.DataFrame, pd.Series]:
     """A copy of the listings in which `share` are planted fakes, and 1 for each of those.
 
     An underpriced fake has its price multiplied by 0.4 to 0.7, and an oversized one its area

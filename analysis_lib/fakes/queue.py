@@ -40,11 +40,7 @@ class Review:
 
 
 def review_queue(
-    listings: pd.DataFrame,
-    label: str | ArrayLike | None = None,
-    *,
-    new: pd.DataFrame | None = None,
-    seed: int = 0,
+    listings: pd.DataFrame, label: str | ArrayLike | None = None, *, new: pd.DataFrame | None = None, seed: int = 0
 ) -> pd.DataFrame:
     """Score each listing by how much it deserves a look. A score is never proof of fraud.
 
@@ -70,20 +66,16 @@ def review_queue(
     --------
     >>> from analysis_lib import read_listings
     >>> sales = read_listings("king-county").head(500)
-    >>> sales.loc[7, "price"] /= 10
+    >>> sales.loc[7, "price"] *= 0.3
     >>> queue = review_queue(sales)
     >>> int(queue["score"].idxmax()), queue.loc[7, "kind"]
-    (7, 'likely typing slip')
+    (7, 'possible bait')
     """
     return review(listings, label, new=new, seed=seed).queue
 
 
 def review(
-    listings: pd.DataFrame,
-    label: str | ArrayLike | None = None,
-    *,
-    new: pd.DataFrame | None = None,
-    seed: int = 0,
+    listings: pd.DataFrame, label: str | ArrayLike | None = None, *, new: pd.DataFrame | None = None, seed: int = 0
 ) -> Review:
     """`review_queue`, with the SHAP values of the most suspect listings."""
     require_columns(listings, ["price"], "The review queue")
@@ -95,29 +87,13 @@ def review(
     if new is not None:
         require_columns(new, ["price"], "Scoring new listings")
         # A column that today's listings lack would be blank only for them, and look odd.
-        history = history[
-            [
-                name
-                for name in history
-                if name == "date" or (name in new and new[name].notna().any())
-            ]
-        ]
-    rows = (
-        history
-        if new is None
-        else pd.concat([history, new.reindex(columns=history.columns)], ignore_index=True)
-    )
+        history = history[[name for name in history if name == "date" or (name in new and new[name].notna().any())]]
+    rows = history if new is None else pd.concat([history, new.reindex(columns=history.columns)], ignore_index=True)
     homes = home_groups(rows)
-    price = (
-        pd.to_numeric(rows["price"], errors="coerce")
-        .astype(float)
-        .where(lambda p: np.isfinite(p) & (p > 0))
-    )
+    price = pd.to_numeric(rows["price"], errors="coerce").astype(float).where(lambda p: np.isfinite(p) & (p > 0))
     is_new = np.arange(len(rows)) >= n_history
     if (n_homes := len(set(homes[price.notna() & ~is_new]))) < MIN_ROWS:
-        raise InputError(
-            f"The review queue needs at least {MIN_ROWS} different homes with prices, not {n_homes}."
-        )
+        raise InputError(f"The review queue needs at least {MIN_ROWS} different homes with prices, not {n_homes}.")
 
     inputs, dropped = model_inputs(history, price.to_numpy()[:n_history])
     if labels is not None:
@@ -135,9 +111,7 @@ def review(
     shap = pd.DataFrame()
     if labels is not None:
         table = inputs.assign(price=price, **found[list(SIGNAL_NAMES)].rename(columns=SIGNAL_NAMES))
-        queue["score"], shap = _learned_scores(
-            table, labels.reindex(rows.index), homes, is_new, seed
-        )
+        queue["score"], shap = _learned_scores(table, labels.reindex(rows.index), homes, is_new, seed)
         queue["reasons"] = suspicion.join_phrases([_shap_reasons(shap, table), queue["reasons"]])
     queue["reasons"] = queue["reasons"].replace("", "nothing stands out")
     first = 0 if new is None else n_history
@@ -166,42 +140,34 @@ def _labels(listings: pd.DataFrame, label: str | ArrayLike | None) -> pd.Series 
 
 
 def _signals(
-    inputs: pd.DataFrame,
-    rows: pd.DataFrame,
-    price: pd.Series,
-    homes: np.ndarray,
-    is_new: np.ndarray,
-    seed: int,
+    inputs: pd.DataFrame, rows: pd.DataFrame, price: pd.Series, homes: np.ndarray, is_new: np.ndarray, seed: int
 ) -> pd.DataFrame:
     teaches = price.notna().to_numpy() & ~is_new
     # A clone must not be valued from the listing that it copies, nor the other way round.
     twins = signals.twin_groups(inputs)
     alike = linked_groups([homes + 1, twins + 1])
     folds = [(train[teaches[train]], test) for train, test in group_folds(alike, N_FOLDS, seed)]
-    sizes = rows.reindex(columns=["area", "bedrooms", "bathrooms"]).apply(
-        pd.to_numeric, errors="coerce"
-    )
+    numbers = inputs.select_dtypes("number")
+    if "area" in numbers:
+        # The valuation ignores an impossibly small area, but here it is the very thing to find.
+        numbers = numbers.assign(area=pd.to_numeric(rows["area"], errors="coerce"))
     found = pd.concat(
         [
             signals.price_signals(inputs, price.to_numpy(), alike, folds, seed),
             signals.relisting_signals(inputs, price.to_numpy(), homes, twins),
-            signals.size_signals(sizes.where(sizes >= 0)),
+            signals.size_signals(numbers),
         ],
         axis=1,
     )
     return found.assign(
-        suspicion=suspicion.unlabelled_score(found),
-        undercut=found["repeat_gap"].fillna(found["twin_gap"]),
+        suspicion=suspicion.unlabelled_score(found), undercut=found["repeat_gap"].fillna(found["twin_gap"])
     )
 
 
 def labelled_folds(labels: pd.Series, homes: np.ndarray, seed: int) -> list[Fold]:
     """The queue's folds: each trains on labelled rows of other homes, and scores all of its own."""
     known = labels.notna().to_numpy()
-    return [
-        (train[known[train]], test)
-        for train, test in group_folds(homes, N_FOLDS, seed, labels.fillna(-1))
-    ]
+    return [(train[known[train]], test) for train, test in group_folds(homes, N_FOLDS, seed, labels.fillna(-1))]
 
 
 def _learned_scores(
@@ -228,22 +194,16 @@ def _shap_reasons(shap: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
     def phrase(row: int, name: str) -> str:
         if " against " in name and name not in table:
             a, b = name.split(" against ")
-            return (
-                f"{a} {'matches' if table.at[row, a] == table.at[row, b] else 'differs from'} {b}"
-            )
-        if name not in table or name in (*FREE_TEXT, *SIGNAL_NAMES.values()):
+            return f"{a} {'matches' if table.at[row, a] == table.at[row, b] else 'differs from'} {b}"
+        if name not in table or name in FREE_TEXT:
             return f"its {name}"
         value = table.at[row, name]
         return f"{name} is " + (
-            "blank"
-            if pd.isna(value)
-            else f"{value:,.10g}"
-            if isinstance(value, float)
-            else str(value)[:40]
+            "blank" if pd.isna(value) else f"{value:,.10g}" if isinstance(value, float) else str(value)[:40]
         )
 
     reasons = {}
-    for row, pushes in shap.drop(columns="base").iterrows():
+    for row, pushes in shap.drop(columns=["base", *SIGNAL_NAMES.values()], errors="ignore").iterrows():
         if top := [phrase(row, name) for name in pushes[pushes > 0.2].nlargest(3).index]:
             reasons[row] = f"like known fakes: {', '.join(top)}"
     return pd.Series(reasons, dtype="str").reindex(table.index, fill_value="")

@@ -53,18 +53,14 @@ def twin_groups(inputs: pd.DataFrame) -> np.ndarray:
     return np.where(specific, twins, len(twins) + np.arange(len(twins)))
 
 
-def relisting_signals(
-    inputs: pd.DataFrame, price: np.ndarray, homes: np.ndarray, twins: np.ndarray
-) -> pd.DataFrame:
+def relisting_signals(inputs: pd.DataFrame, price: np.ndarray, homes: np.ndarray, twins: np.ndarray) -> pd.DataFrame:
     """The log gap to the usual price of the same home's other listings, and of identical ones."""
     y = pd.Series(np.log(price))
     when = inputs["date"].reset_index(drop=True) if "date" in inputs else None
     gaps = {}
     for name, groups in {"repeat_gap": homes, "twin_gap": twins}.items():
         by_group = y.groupby(groups)
-        others = (by_group.transform("sum") - y) / (by_group.transform("count") - 1).replace(
-            0, np.nan
-        )
+        others = (by_group.transform("sum") - y) / (by_group.transform("count") - 1).replace(0, np.nan)
         gaps[name] = others - y
         if when is not None:
             # A home that sold for less long before a later sale has been resold, not undercut.
@@ -73,20 +69,19 @@ def relisting_signals(
     return pd.DataFrame(gaps)
 
 
-def size_signals(inputs: pd.DataFrame) -> pd.DataFrame:
-    """How far the area is from what the rooms suggest, and the bathrooms from the bedrooms."""
-    table = inputs.reindex(columns=["area", "bedrooms", "bathrooms"]).reset_index(drop=True)
-    rooms = np.log1p(table[["bedrooms", "bathrooms"]].dropna(axis=1, how="all"))
-    signals = pd.DataFrame({"area_ratio": np.nan, "area_misfit": np.nan}, table.index)
-    usable = rooms.notna().all(axis=1) & table["area"].notna()
-    if rooms.shape[1] and usable.sum() >= 20:
-        area, rooms = np.log(table["area"][usable]), rooms[usable]
-        ordinary = area.between(*area.quantile([0.01, 0.99])) & (rooms <= rooms.quantile(0.99)).all(
-            axis=1
-        )
-        excess = area - LinearRegression().fit(rooms[ordinary], area[ordinary]).predict(rooms)
+def size_signals(numbers: pd.DataFrame) -> pd.DataFrame:
+    """How far the area is from what the other details suggest, and the bathrooms from the bedrooms."""
+    sizes = numbers.reindex(columns=["area", "bedrooms", "bathrooms"])
+    logs = np.log1p(numbers.where(numbers >= 0).dropna(axis=1, how="all"))
+    sample = logs.iloc[:: max(1, len(logs) // 5_000)].loc[:, lambda table: table.nunique() > 1].rank()
+    follows_area = sample.corr().get("area", pd.Series(dtype=float)).gt(0.7) & (sample.notna().mean() > 0.9)
+    details = logs[[name for name in logs if name != "area" and (name in sizes or follows_area.get(name, False))]]
+    signals = pd.DataFrame({"area_ratio": np.nan, "area_misfit": np.nan}, numbers.index)
+    usable = details.notna().all(axis=1) & (sizes["area"] > 0)
+    if details.shape[1] and usable.sum() >= 20:
+        area, details = np.log(sizes["area"][usable]), details[usable]
+        ordinary = area.between(*area.quantile([0.01, 0.99])) & (details <= details.quantile(0.99)).all(axis=1)
+        excess = area - LinearRegression().fit(details[ordinary], area[ordinary]).predict(details)
         signals["area_ratio"] = np.exp(excess)
-        signals["area_misfit"] = excess / max(
-            1.4826 * (excess - excess.median()).abs().median(), 0.1
-        )
-    return signals.assign(spare_bathrooms=table["bathrooms"] - 2 * table["bedrooms"])
+        signals["area_misfit"] = excess / max(1.4826 * (excess - excess.median()).abs().median(), 0.1)
+    return signals.assign(spare_bathrooms=sizes["bathrooms"] - 2 * sizes["bedrooms"])

@@ -53,17 +53,9 @@ class FakeModel:
         for train, test in group_folds(homes, 4, self.seed, labels):
             levels = GroupLevels()
             own = levels.fit_transform(
-                listings.codes.iloc[train],
-                labels[train] - self.rate_,
-                pd.factorize(homes[train])[0],
+                listings.codes.iloc[train], labels[train] - self.rate_, pd.factorize(homes[train])[0]
             )
-            trees = boost(
-                self._features(table.iloc[train], own).to_numpy(),
-                labels[train],
-                250,
-                self.seed,
-                **TREES,
-            )
+            trees = boost(self._features(table.iloc[train], own).to_numpy(), labels[train], 250, self.seed, **TREES)
             self.parts_.append((levels, trees))
             held = self._features(table.iloc[test], levels.transform(listings.codes.iloc[test]))
             margins[test] = trees.predict(held.to_numpy(), raw_score=True, num_threads=threads())
@@ -78,9 +70,7 @@ class FakeModel:
         codes, total = self.encoder_.transform(table).codes, 0
         for levels, trees in self.parts_:
             features = self._features(table, levels.transform(codes))
-            total += trees.predict(
-                features.to_numpy(), raw_score=True, pred_contrib=explain, num_threads=threads()
-            )
+            total += trees.predict(features.to_numpy(), raw_score=True, pred_contrib=explain, num_threads=threads())
         names = [*(_source(name, table.columns) for name in features if explain), "base"]
         parts = pd.DataFrame(self.slope_ * total / len(self.parts_), table.index, names)
         parts = parts.T.groupby(level=0, sort=False).sum().T if explain else parts
@@ -88,9 +78,7 @@ class FakeModel:
 
     def _features(self, table: pd.DataFrame, levels: dict[str, np.ndarray]) -> pd.DataFrame:
         agree = {
-            f"{a} against {b}": (table[a] == table[b])
-            .where(table[a].notna() & table[b].notna())
-            .to_numpy(float)
+            f"{a} against {b}": (table[a] == table[b]).where(table[a].notna() & table[b].notna()).to_numpy(float)
             for a, b in self.agreeing_
         }
         return self.encoder_.transform(table).numbers.assign(**levels, **agree).astype(np.float32)

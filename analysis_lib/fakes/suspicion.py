@@ -6,19 +6,37 @@ import pandas as pd
 BAIT, SLIP, MISFIT = "possible bait", "likely typing slip", "details do not fit"
 RELISTED = np.log(1.25)
 MISFIT_SDS = 4.5
+CLEAR_BAIT = 7
 
 
 def unlabelled_score(signals: pd.DataFrame) -> pd.Series:
     """The price's shortfall in units of its usual error, raised by an undercut or a large area.
 
-    Details that do not fit set a floor. So does a price that is far too high: a slip, but no lure.
+    Details that do not fit set a floor. A likely slip lures nobody, so it ranks below clear bait
+    however far out it is; otherwise slips would fill a moderator's day.
     """
     shortfall = (signals["gap"] / signals["scale"]).fillna(0)
     undercut = signals[["repeat_gap", "twin_gap"]].max(axis=1).fillna(0)
     lure = shortfall + 4 * (undercut / RELISTED - 1).clip(0, 1)
     lure += (signals["area_misfit"] - 2).clip(0, 2).where(shortfall > 1.5).fillna(0)
     floors = [-shortfall / 4, signals["area_misfit"].abs() / 2, signals["spare_bathrooms"] / 2]
-    return np.fmax(lure, pd.concat(floors, axis=1).max(axis=1).clip(upper=6))
+    score = np.fmax(lure, pd.concat(floors, axis=1).max(axis=1).clip(upper=CLEAR_BAIT - 1))
+    return score.mask(_slips(signals).any(axis=1) & (score > CLEAR_BAIT), CLEAR_BAIT + 1 - CLEAR_BAIT / score)
+
+
+def _slips(signals: pd.DataFrame) -> pd.DataFrame:
+    """A column for each kind of typing slip, named with its explanation."""
+    ratio, odd_price = np.exp(-signals["gap"]), (signals["gap"] / signals["scale"]).abs() > 4
+    area, misfit = signals["area_ratio"], signals["area_misfit"].abs() > MISFIT_SDS
+    rent = odd_price & ratio.between(1 / 700, 1 / 60) & (signals["expected"] > 10_000)
+    return pd.DataFrame(
+        {
+            "the price may be a rent in the sale column": rent,
+            "the price may have lost a zero or more": odd_price & (ratio < 0.15) & ~rent & ~(misfit & (area > 1)),
+            "the price may have a zero too many": odd_price & (ratio > 6.5) & ~(misfit & (area < 1)),
+            "the area may be in the wrong unit": misfit & ((area > 6) | (area < 1 / 6)),
+        }
+    )
 
 
 def describe(signals: pd.DataFrame, price: pd.Series, nearby: bool) -> pd.DataFrame:
@@ -26,17 +44,7 @@ def describe(signals: pd.DataFrame, price: pd.Series, nearby: bool) -> pd.DataFr
     ratio, shortfall = np.exp(-signals["gap"]), signals["gap"] / signals["scale"]
     peers = "similar homes nearby" if nearby else "similar listings"
     area, misfit = signals["area_ratio"], signals["area_misfit"].abs() > MISFIT_SDS
-    odd_price = shortfall.abs() > 4
-    rent = odd_price & (ratio < 1 / 60) & (ratio > 1 / 700) & (signals["expected"] > 10_000)
-    slips = {
-        "the price may be a rent in the sale column": rent,
-        "the price may have lost a zero or more": odd_price
-        & (ratio < 0.15)
-        & ~rent
-        & ~(misfit & (area > 1)),
-        "the price may have a zero too many": odd_price & (ratio > 6.5) & ~(misfit & (area < 1)),
-        "the area may be in the wrong unit": misfit & ((area > 6) | (area < 1 / 6)),
-    }
+    slips = _slips(signals)
     undercut = signals["repeat_gap"].fillna(signals["twin_gap"])
     cheap, relisted = (shortfall > 1.5) & (ratio < 0.95), undercut > RELISTED
     rooms = signals["spare_bathrooms"] > 3
@@ -53,16 +61,14 @@ def describe(signals: pd.DataFrame, price: pd.Series, nearby: bool) -> pd.DataFr
             1 - np.exp(-undercut),
             "asks {:.0%} less than a listing with identical details",
         ),
-        _say((signals["area_misfit"] > 3), area, "has {:,.1f} times the usual area for its rooms"),
-        _say((signals["area_misfit"] < -3), area, "has {:.0%} of the usual area for its rooms"),
+        _say((signals["area_misfit"] > 3), area, "has {:,.1f} times the area that its details suggest"),
+        _say((signals["area_misfit"] < -3), area, "has {:.0%} of the area that its details suggest"),
         _say(rooms, area, "has far more bathrooms than bedrooms"),
         *(_say(found, area, text) for text, found in slips.items()),
         _say(price.isna(), area, "has no readable price"),
     ]
-    is_slip = np.any(list(slips.values()), axis=0)
-    kind = np.select(
-        [is_slip, (cheap & (shortfall > 4)) | relisted, misfit | rooms], [SLIP, BAIT, MISFIT], ""
-    )
+    is_slip = slips.any(axis=1)
+    kind = np.select([is_slip, (cheap & (shortfall > 4)) | relisted, misfit | rooms], [SLIP, BAIT, MISFIT], "")
     return pd.DataFrame({"kind": kind, "reasons": join_phrases(phrases)})
 
 

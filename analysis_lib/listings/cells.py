@@ -12,22 +12,7 @@ from pandas.api import types
 
 from analysis_lib.listings.numbers import decimal_mark, to_number
 
-BLANKS = [
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "null",
-    "none",
-    "nan",
-    "nil",
-    "-",
-    "--",
-    "–",
-    "—",
-    "?",
-    "#value!",
-]
+BLANKS = ["", "na", "n/a", "#n/a", "null", "none", "nan", "nil", "-", "--", "–", "—", "?", "#value!"]
 SAMPLE = 2_000
 
 
@@ -37,9 +22,7 @@ def typed(column: pd.Series) -> pd.Series:
         column = column.astype(object)
     kind = types.infer_dtype(column, skipna=True)
     if kind in ("date", "datetime", "datetime64"):
-        return pd.to_datetime(column, errors="coerce", utc=column.dtype == object).dt.tz_localize(
-            None
-        )
+        return pd.to_datetime(column, errors="coerce", utc=column.dtype == object).dt.tz_localize(None)
     if kind == "integer" and column.dropna().abs().gt(2**53).any():
         return column.astype("str")
     if kind in ("integer", "floating", "mixed-integer-float", "decimal", "boolean"):
@@ -49,8 +32,7 @@ def typed(column: pd.Series) -> pd.Series:
     if kind.startswith("mixed"):
         # A fourth decimal keeps a spreadsheet's 85.125 from being read as thousands.
         column = column.map(
-            lambda x: f"{x:.4f}" if isinstance(x, float) and x % 1 and round(x, 3) == x else x,
-            na_action="ignore",
+            lambda x: f"{x:.4f}" if isinstance(x, float) and x % 1 and round(x, 3) == x else x, na_action="ignore"
         )
     return column.astype("str")
 
@@ -61,11 +43,7 @@ def is_text(column: pd.Series) -> bool:
 
 def as_text(column: pd.Series) -> pd.Series:
     """Stripped text, with the usual spellings of "nothing here" made missing."""
-    if (
-        types.is_float_dtype(column)
-        and column.dropna().mod(1).eq(0).all()
-        and column.abs().max() < 2**63
-    ):
+    if types.is_float_dtype(column) and column.dropna().mod(1).eq(0).all() and column.abs().max() < 2**63:
         column = column.astype("Int64")
     text = column.astype("str").str.strip()
     return text.mask(text.str.lower().isin(BLANKS))
@@ -106,9 +84,7 @@ def column_mark(text: pd.Series) -> str | None:
     return decimal_mark(map(normal, spread(text[text.str.contains("[.,]")])))
 
 
-def parse_distinct(
-    text: pd.Series, parse: Callable[[str], Sequence[Any]], fields: list[str]
-) -> pd.DataFrame:
+def parse_distinct(text: pd.Series, parse: Callable[[str], Sequence[Any]], fields: list[str]) -> pd.DataFrame:
     """Parse each distinct cell once, and give every row its cell's fields."""
     codes, cells = text.factorize()
     parsed = pd.DataFrame([parse(normal(cell)) for cell in cells.tolist()], columns=fields)

@@ -19,9 +19,7 @@ NOT_HOMES = {
     "commercial premises": r"\b(?:commercial|offices?|shops?|shop ?lot|retail|warehouse|industrial|factory|"
     r"store|local(?:es)?|oficinas?|nave|comercial|kedai|pejabat|kilang|gudang)\b|^(?:garaje|garage|parking)$",
 }
-STILL_A_HOME = (
-    r"\b(?:house|home|casa|rumah|chalet|villa)\b.*(?:&|\band\b|\bwith\b|\bcon\b|\+)|home office"
-)
+STILL_A_HOME = r"\b(?:house|home|casa|rumah|chalet|villa)\b.*(?:&|\band\b|\bwith\b|\bcon\b|\+)|home office"
 
 
 class Cleaning:
@@ -84,9 +82,7 @@ class Cleaning:
 
     def leave_out_nearly_empty(self) -> Self:
         """Leave out rows that fill under three of our columns, and under a third of them."""
-        known = self.listings[
-            [name for name in COLUMNS if name in self.listings and name != "label"]
-        ]
+        known = self.listings[[name for name in COLUMNS if name in self.listings and name != "label"]]
         filled = known.dropna(axis=1, how="all").notna()
         return self.leave_out(filled.sum(axis=1) < min(3, filled.shape[1] / 3), "nearly empty")
 
@@ -126,9 +122,7 @@ def outliers(rows: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     return flags
 
 
-def without_impossible_values(
-    listings: pd.DataFrame, market: pd.DataFrame | None = None
-) -> pd.DataFrame:
+def without_impossible_values(listings: pd.DataFrame, market: pd.DataFrame | None = None) -> pd.DataFrame:
     """Blank floor areas under 10, and coordinates that are zero or far from the `market`.
 
     The market is the listings themselves, unless they are new ones to be set against a history.
@@ -140,13 +134,9 @@ def without_impossible_values(
         listings["area"] = area.mask((area < 10) & (area < market["area"].median() / 5))
     if set(COORDINATES) <= set(listings):
         points, centre = listings[COORDINATES], market[COORDINATES].median()
-        degrees, usual = (
-            ((table[COORDINATES] - centre) ** 2).sum(axis=1) ** 0.5 for table in (listings, market)
-        )
+        degrees, usual = (((table[COORDINATES] - centre) ** 2).sum(axis=1) ** 0.5 for table in (listings, market))
         far = degrees > max(5, 2 * usual.quantile(0.99, "lower"))
-        listings[COORDINATES] = points.mask(
-            far | points["latitude"].eq(0) | points.eq(-1).all(axis=1), axis=0
-        )
+        listings[COORDINATES] = points.mask(far | points["latitude"].eq(0) | points.eq(-1).all(axis=1), axis=0)
     return listings
 
 

@@ -19,9 +19,7 @@ class Converted:
     notes: list[str] = field(default_factory=list)
 
 
-def convert(
-    table: pd.DataFrame, matches: Matches, area_unit: str | None, day_first: bool | None
-) -> Converted:
+def convert(table: pd.DataFrame, matches: Matches, area_unit: str | None, day_first: bool | None) -> Converted:
     """Read each matched column in its role, and keep the others under their own headers."""
     raw = {role: table[matches.chosen[role]] for role in ROLES if role in matches.chosen}
     result = Converted(pd.DataFrame(index=table.index))
@@ -37,9 +35,7 @@ def convert(
         else:
             values = _plain_role(role, column, day_first)
             for name in values:
-                listings[name] = (
-                    listings[name].fillna(values[name]) if name in listings else values[name]
-                )
+                listings[name] = listings[name].fillna(values[name]) if name in listings else values[name]
             read = values.iloc[:, 0].notna()
         lost = cells.as_text(column[~read]).dropna()
         account.append(
@@ -82,23 +78,15 @@ def _plain_role(role: str, column: pd.Series, day_first: bool | None) -> pd.Data
     elif role == "label":
         values = facts.read_labels(column)
     else:
-        values = (
-            _category(column) if role in CATEGORIES else cells.as_text(column).replace("-1", np.nan)
-        )
+        values = _category(column) if role in CATEGORIES else cells.as_text(column).replace("-1", np.nan)
     return values.to_frame(role)
 
 
 def _category(column: pd.Series) -> pd.Series:
     """Text in which "House", "house " and "HOUSE" are one value, under its commonest spelling."""
     codes, distinct = column.factorize()
-    names = (
-        cells.as_text(pd.Series(distinct))
-        .replace("-1", np.nan)
-        .str.replace(r"\s+", " ", regex=True)
-    )
-    commonest_first = np.argsort(
-        -np.bincount(codes[codes >= 0], minlength=len(names)), kind="stable"
-    )
+    names = cells.as_text(pd.Series(distinct)).replace("-1", np.nan).str.replace(r"\s+", " ", regex=True)
+    commonest_first = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(names)), kind="stable")
     names = names.iloc[commonest_first]
     usual = names.groupby(names.str.casefold()).transform("first").astype("str")
     return usual.sort_index().reindex(codes).set_axis(column.index)
@@ -133,14 +121,10 @@ def _price(result: Converted, column: pd.Series, currencies: pd.Series | None) -
 
 
 def _may_be_same(currency: str, other: str) -> bool:
-    return "$" in (currency, other) and bool(
-        {currency, other} & {"AUD", "NZD", "CAD", "SGD", "HKD", "USD", "MXN"}
-    )
+    return "$" in (currency, other) and bool({currency, other} & {"AUD", "NZD", "CAD", "SGD", "HKD", "USD", "MXN"})
 
 
-def _area(
-    result: Converted, role: str, column: pd.Series, units: pd.Series | None, default: float
-) -> pd.Series:
+def _area(result: Converted, role: str, column: pd.Series, units: pd.Series | None, default: float) -> pd.Series:
     areas = sizes.read_areas(column)
     unit, header = areas["unit"], str(column.name)
     in_header = sizes.unit_in(spaced(header)) if "<unit>" in header_words(header) else np.nan

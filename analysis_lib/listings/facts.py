@@ -10,17 +10,11 @@ from analysis_lib.errors import InputError
 from analysis_lib.listings import cells
 
 FAKE = "1 1.0 true t yes y fake fraud fraudulent scam scammer spam si sí falso fraude ya palsu"
-GENUINE = (
-    "0 0.0 false f no n genuine real honest legit legitimate ok verdadero tidak tulen asli sah"
-)
+GENUINE = "0 0.0 false f no n genuine real honest legit legitimate ok verdadero tidak tulen asli sah"
 LABELS = (
     dict.fromkeys(FAKE.split(), 1.0)
     | dict.fromkeys(GENUINE.split(), 0.0)
-    | {
-        f"{no} {word}": 0.0
-        for no in ("not", "non", "no", "tidak", "bukan")
-        for word in FAKE.split()
-    }
+    | {f"{no} {word}": 0.0 for no in ("not", "non", "no", "tidak", "bukan") for word in FAKE.split()}
 )
 _SHORT_DATE = r"^(\d{1,2})[-/. ](\d{1,2})[-/. ]\d{2,4}"
 _DEGREES = r"([-+]?\d{1,3}[.,]\d+)"
@@ -49,19 +43,13 @@ def read_dates(column: pd.Series, day_first: bool | None = None) -> pd.Series:
         dates = pd.to_datetime(numbers, unit="ms" if size > 1e11 else "s", errors="coerce")
     else:
         codes, distinct = cells.as_text(column).factorize()
-        text = pd.Series(distinct).str.replace(
-            r"(:\d\d(?:\.\d+)?) ?(?:Z|[-+]\d\d:?\d\d)$", r"\1", regex=True
-        )
+        text = pd.Series(distinct).str.replace(r"(:\d\d(?:\.\d+)?) ?(?:Z|[-+]\d\d:?\d\d)$", r"\1", regex=True)
         parts = _date_parts(text)
         if day_first is None:
             day_first = bool((parts[0] > 12).sum() >= (parts[1] > 12).sum())
-        dates = pd.to_datetime(
-            text, format="%Y%m" if 1e5 < size < 1e6 else "ISO8601", errors="coerce"
-        )
+        dates = pd.to_datetime(text, format="%Y%m" if 1e5 < size < 1e6 else "ISO8601", errors="coerce")
         rest = text[dates.isna() & text.str.contains(r"\d{4}|\d+\W\w+\W\d+") & ~text.str.isdigit()]
-        written = pd.to_datetime(
-            rest, format="mixed", dayfirst=day_first, errors="coerce", utc=True
-        )
+        written = pd.to_datetime(rest, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
         dates = dates.astype("datetime64[us]").fillna(written.dt.tz_localize(None))
         dates = dates.reindex(codes).set_axis(column.index)
     return dates.where(dates.dt.year.between(1800, 2200)).astype("datetime64[us]")

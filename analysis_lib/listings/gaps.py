@@ -16,14 +16,10 @@ _COUNT = r"(?<![\d.])(\d{1,2}(?:\.5)?)(?:\s*\+\s*\d)?[\s-]*"
 COUNT_PATTERNS = {
     "bedrooms": _COUNT + r"(?:bed|bdr|br\b|rooms?\b|bilik(?! air| mandi)|dormitorio|habitaci)",
     "bathrooms": _COUNT + r"(?:bath|bilik air|bilik mandi|tandas|baño)",
-    "parking": _COUNT
-    + r"(?:car ?park|car ?space|(?:covered )?parking|(?:tempat )?letak kereta|plazas? de garaje)",
+    "parking": _COUNT + r"(?:car ?park|car ?space|(?:covered )?parking|(?:tempat )?letak kereta|plazas? de garaje)",
 }
 CATEGORY_PATTERNS = {
-    "tenure": {
-        "Freehold": r"free ?hold|pegangan bebas|milik kekal",
-        "Leasehold": r"lease ?hold|pajakan",
-    },
+    "tenure": {"Freehold": r"free ?hold|pegangan bebas|milik kekal", "Leasehold": r"lease ?hold|pajakan"},
     "furnishing": {
         "Unfurnished": r"unfurnished|not furnished|tanpa perabot",
         "Partly Furnished": r"(?:partly|partially|semi)[ -]furnished|separa perabot",
@@ -50,9 +46,7 @@ def fill_from_descriptions(listings: pd.DataFrame) -> pd.DataFrame:
     if "description" not in listings:
         return listings
     text = listings["description"].str.lower()
-    found = {
-        name: text.str.extract(pattern)[0].astype(float) for name, pattern in COUNT_PATTERNS.items()
-    }
+    found = {name: text.str.extract(pattern)[0].astype(float) for name, pattern in COUNT_PATTERNS.items()}
     # Square metres must not be mixed into a column whose unit is unknown.
     if "area" not in listings or listings.attrs.get("area_unit"):
         found["area"] = cells.parse_distinct(text, _area_in, ["area"])["area"].astype(float)
@@ -87,7 +81,7 @@ class PaperCoder(TransformerMixin, BaseEstimator):
         kinds = _kinds(X)
         for name in self.attributes:
             if cells.is_text(X[name]):
-                self.codes_[name] = pd.Index(X[name].fillna("unknown").unique()).sort_values()
+                self.codes_[name] = pd.Index(_with_unknown(X[name]).unique()).sort_values()
             else:
                 values = X[name].astype(float)
                 typical = _commonest if name in COUNTS else pd.Series.median
@@ -100,11 +94,15 @@ class PaperCoder(TransformerMixin, BaseEstimator):
         coded = pd.DataFrame(index=X.index)
         for name in self.attributes:
             if name in self.codes_:
-                coded[name] = self.codes_[name].get_indexer(X[name].fillna("unknown"))
+                coded[name] = self.codes_[name].get_indexer(_with_unknown(X[name]))
             else:
                 by_type, overall = self.typical_[name]
                 coded[name] = X[name].astype(float).fillna(_kinds(X).map(by_type)).fillna(overall)
         return coded.astype(float)
+
+
+def _with_unknown(category: pd.Series) -> pd.Series:
+    return category.fillna("unknown").replace("Unknown", "unknown")
 
 
 def _commonest(values: pd.Series) -> float:

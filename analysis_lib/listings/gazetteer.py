@@ -17,7 +17,7 @@ MALAYSIAN_STATES = {
     "MY.09": "Pulau Pinang", "MY.11": "Sarawak", "MY.12": "Selangor", "MY.13": "Terengganu",
     "MY.14": "Kuala Lumpur", "MY.15": "Labuan", "MY.16": "Sabah", "MY.17": "Putrajaya",
 }  # fmt: skip
-ONE_COUNTRY = 0.8
+ONE_COUNTRY = 0.6
 
 
 def _plain(text: str) -> str:
@@ -41,27 +41,25 @@ def _place_names(address: str) -> Iterator[str]:
 
 
 def locate(addresses: pd.Series) -> pd.DataFrame:
-    """The latitude, longitude, state and name of the most local place that each address names.
+    """The latitude, longitude, state, name and country code of the most local place that each address names.
 
-    If most addresses name a place in one country, only that country's places count. Among places
-    of one name, one in a state that the address names wins, and then the largest.
+    Names recur all over the world, so places count only in the one country that most addresses
+    fit. Among places of one name, one in a state that the address names wins, and then the largest.
     """
     counts = addresses.value_counts()
     names = [(a, order, name) for a in counts.index for order, name in enumerate(_place_names(a))]
     found = pd.DataFrame(names, columns=["address", "order", "name"]).merge(_places(), on="name")
     countries = found.drop_duplicates(["address", "countrycode"])
     votes = countries["address"].map(counts).groupby(countries["countrycode"]).sum()
-    if len(votes) and votes.max() >= ONE_COUNTRY * counts[found["address"].unique()].sum():
-        found = found[found["countrycode"] == votes.idxmax()]
+    agreed = votes[votes >= ONE_COUNTRY * counts[found["address"].unique()].sum()]
+    found = found[found["countrycode"].isin(agreed.nlargest(1).index)]
     named = [s.lower() in a.lower() for s, a in zip(found["state"], found["address"], strict=True)]
-    found = found.assign(named=named).sort_values(
-        ["named", "order", "population"], ascending=[False, True, False]
-    )
+    found = found.assign(named=named).sort_values(["named", "order", "population"], ascending=[False, True, False])
     best = found.drop_duplicates("address").set_index("address")
-    return best.reindex(addresses)[[*COORDINATES, "state", "name"]].set_axis(addresses.index)
+    return best.reindex(addresses)[[*COORDINATES, "state", "name", "countrycode"]].set_axis(addresses.index)
 
 
-def fill_places(listings: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+def fill_places(listings: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Add coordinates, and the state as region, where the listings have none.
 
     Returns the listings, and the place found (or missing) for each row that was looked up.
@@ -69,17 +67,11 @@ def fill_places(listings: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
     text = listings[listings.columns.intersection(["address", "region"], sort=False)]
     places = listings.reindex(columns=[*COORDINATES, "region"])
     # A few gaps among real coordinates are better filled later than with a town's centre.
-    wanted = (
-        places.isna().any(axis=1)
-        if places.isna().mean().max() > 0.05
-        else pd.Series(False, places.index)
-    )
+    wanted = places.isna().any(axis=1) if places.isna().mean().max() > 0.05 else pd.Series(False, places.index)
     if text.shape[1] == 0 or not wanted.any():
-        return listings, pd.Series(dtype="str")
+        return listings, pd.DataFrame()
     text = text[wanted].fillna("")
-    found = locate(
-        text.iloc[:, 0] + ", " + text.iloc[:, -1] if text.shape[1] > 1 else text.iloc[:, 0]
-    )
+    found = locate(text.iloc[:, 0] + ", " + text.iloc[:, -1] if text.shape[1] > 1 else text.iloc[:, 0])
     places["region"] = places["region"].astype("str")
     filled = places.fillna(found.rename(columns={"state": "region"})).dropna(axis=1, how="all")
-    return listings.assign(**filled), found["name"]
+    return listings.assign(**filled), found

@@ -23,9 +23,7 @@ _PHRASES = {
     for role, phrases in known.PHRASES.items()
 }
 _WORDS = set(re.findall(r"[a-z]+", f"{list(known.PHRASES.values())} {known.NEVER}"))
-_PIECES = {
-    w for w in _WORDS | set(f"{known.FILLER} {known.OTHER_WORDS} sqft".split()) if len(w) > 2
-}
+_PIECES = {w for w in _WORDS | set(f"{known.FILLER} {known.OTHER_WORDS} sqft".split()) if len(w) > 2}
 _PIECE = re.compile("|".join(sorted(_PIECES | {"id", "up", "is"}, key=len, reverse=True)))
 _IGNORED = {*known.FILLER.split(), *prices.CURRENCIES, "<unit>"}
 QUANTITIES = ["price", *COUNTS, *AREAS]
@@ -63,7 +61,7 @@ def spaced(header: str) -> str:
 
 def header_score(header: str, role: str, prefix: Iterable[str] = ()) -> float:
     """How well a header names a role: 0 for not at all."""
-    if header.strip().lower() == role:
+    if header.rstrip("*").lower() == role:
         return 200
     words = set(header_words(header)) - set(prefix)
     never = f"{known.NEVER} {known.NEVER_FOR.get(role, '')}".split()
@@ -121,14 +119,10 @@ def _readable(role: str, header: str, sample: pd.Series) -> float:
     return 1
 
 
-def _best_role(
-    header: str, column: pd.Series, scores: dict[str, float]
-) -> tuple[str, float, float] | None:
+def _best_role(header: str, column: pd.Series, scores: dict[str, float]) -> tuple[str, float, float] | None:
     """The one role that a column could play, with its score and its share of usable cells."""
     sample = cells.spread(column, 200)
-    roles = sorted(
-        filter(scores.__getitem__, scores), key=lambda role: (role != "coordinates", -scores[role])
-    )
+    roles = sorted(filter(scores.__getitem__, scores), key=lambda role: (role != "coordinates", -scores[role]))
     for role in roles:
         readable = _readable(role, header, sample)
         if readable > (0.5 if role == "coordinates" else 0.1):
@@ -138,11 +132,7 @@ def _best_role(
             return role, scores[role] / (10 if idle else 1), usable
     # A plain "Price" is the price even if no cell can be read, unless a rival's can.
     role = roles[0]
-    if (
-        scores[role] >= PLAIN
-        and (role in QUANTITIES or (sample.empty and role in COLUMNS))
-        and not _is_yes_no(sample)
-    ):
+    if scores[role] >= PLAIN and (role in QUANTITIES or (sample.empty and role in COLUMNS)) and not _is_yes_no(sample):
         return role, scores[role] / 100, 0
     return None
 
@@ -168,14 +158,8 @@ def match_headers(table: pd.DataFrame, columns: Mapping[str, str | None]) -> Mat
     for role, name in columns.items():
         if name and (header := find_header(name, headers)):
             matches.chosen[role] = header
-    starts = pd.Series(
-        [header_words(h)[0] for h in headers if len(header_words(h)) > 1], dtype="str"
-    )
-    prefix = [
-        w
-        for w, n in starts.value_counts().items()
-        if n > max(2, len(headers) / 2) and w not in _WORDS
-    ]
+    starts = pd.Series([header_words(h)[0] for h in headers if len(header_words(h)) > 1], dtype="str")
+    prefix = [w for w, n in starts.value_counts().items() if n > max(2, len(headers) / 2) and w not in _WORDS]
 
     candidates: dict[str, list[tuple[float, float, str]]] = {}
     for header in headers:
@@ -191,9 +175,7 @@ def match_headers(table: pd.DataFrame, columns: Mapping[str, str | None]) -> Mat
         tied = [
             header
             for rival_score, rival_usable, header in ranked[1:]
-            if rival_score == score
-            and usable - rival_usable < CLEARLY_FULLER
-            and not table[header].equals(table[best])
+            if rival_score == score and usable - rival_usable < CLEARLY_FULLER and not table[header].equals(table[best])
         ]
         if tied:
             matches.ties[role] = sorted([best, *tied], key=headers.index)

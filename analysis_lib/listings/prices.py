@@ -33,9 +33,7 @@ _AMOUNT = re.compile(
     rf"(?:(?<![a-z])({_SIGN})\.?\s*)?({NUMBER})\s*(?:({'|'.join(MULTIPLIERS)})(?!\w))?"
     rf"(?:\s*({_SIGN})(?![a-z\d]))?"
 )
-_PERIOD = re.compile(
-    r"\s*(?:per |a |al |por |/\s*)?(?:" + "|".join(f"({p})" for p in PER_YEAR) + ")"
-)
+_PERIOD = re.compile(r"\s*(?:per |a |al |por |/\s*)?(?:" + "|".join(f"({p})" for p in PER_YEAR) + ")")
 _PER_AREA = re.compile(r"\s*(?:psf|psm|(?:/|per |por )\s*(?:m2|sq|ft|sf|metr))")
 _DISCOUNT = re.compile(r"\s*(?:off\b|discount|rebate|cash ?back|deposit|de descuento|diskaun)")
 _RANGE = re.compile(rf"\s*{RANGE_WORD}\s*")
@@ -80,9 +78,7 @@ def parse_price(cell: str, mark: str | None) -> tuple[float, str | None, float]:
         last = found[-1]
         value = _amount(last[2], last[3], mark)
     period = _PERIOD.match(cell, last.end())
-    per_year = (
-        list(PER_YEAR.values())[period.lastindex - 1] if period and period.lastindex else np.nan
-    )
+    per_year = list(PER_YEAR.values())[period.lastindex - 1] if period and period.lastindex else np.nan
     return value, CURRENCIES.get(first[1] or first[4] or last[4]), per_year
 
 
@@ -95,9 +91,7 @@ def read_prices(column: pd.Series) -> pd.DataFrame:
     text = cells.as_text(column)
     # "1.2m" says nothing of how the column groups its thousands.
     mark = cells.column_mark(text[~text.str.contains(r"\d\s*[kKmM]")])
-    parsed = cells.parse_distinct(
-        text, lambda x: parse_price(x, mark), ["price", "currency", "per_year"]
-    )
+    parsed = cells.parse_distinct(text, lambda x: parse_price(x, mark), ["price", "currency", "per_year"])
     price = parsed["price"].astype(float)
     if parsed["per_year"].notna().any():
         price *= (parsed["per_year"] / parsed["per_year"].mode()[0]).fillna(1)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis_lib.errors import InputError, did_you_mean
 from analysis_lib.listings import cells, facts, headers, registry, tables
-from analysis_lib.listings.columns import COLUMNS, QUEUE_COLUMNS
+from analysis_lib.listings.columns import COLUMNS, ORIGINAL_ROW, QUEUE_COLUMNS
 from analysis_lib.listings.convert import Converted, convert
 
 Source = str | Path | pd.DataFrame
@@ -31,11 +31,7 @@ class Reading:
 
 
 def read_listings(
-    source: Source,
-    columns: Columns | None = None,
-    *,
-    area_unit: str | None = None,
-    day_first: bool | None = None,
+    source: Source, columns: Columns | None = None, *, area_unit: str | None = None, day_first: bool | None = None
 ) -> pd.DataFrame:
     """Read listings under our column names, one row each and in order. Nothing is cleaned.
 
@@ -88,26 +84,20 @@ def read_source(
     every_header = list(dict.fromkeys(header for table in raw.values() for header in table))
     for role, name in columns.items():
         if name and not headers.find_header(name, every_header):
-            raise InputError(
-                f"columns: there is no header {name!r} for {role}. {did_you_mean(name, every_header)}"
-            )
+            raise InputError(f"columns: there is no header {name!r} for {role}. {did_you_mean(name, every_header)}")
 
     matches, notes = _match_tables(raw, {**hints, **columns}, columns)
     earlier = source.attrs if isinstance(source, pd.DataFrame) else {}
     area_unit = earlier.get("area_unit") or area_unit or (known.area_unit if known else None)
     parts = [convert(raw[name], match, area_unit, day_first) for name, match in matches.items()]
     listings = pd.concat([part.listings for part in parts], ignore_index=True)
-    listings = listings[
-        [c for c in COLUMNS if c in listings] + [c for c in listings if c not in COLUMNS]
-    ]
+    listings = listings[[c for c in COLUMNS if c in listings] + [c for c in listings if c not in COLUMNS]]
     for name in listings.columns[listings.dtypes == "object"]:
         listings[name] = cells.typed(listings[name])
 
     ties = {role: tied for match in matches.values() for role, tied in match.ties.items()}
     listings.attrs = {
-        "currency": _shared(parts, "currency")
-        or earlier.get("currency")
-        or (known.currency if known else None),
+        "currency": _shared(parts, "currency") or earlier.get("currency") or (known.currency if known else None),
         "area_unit": _shared(parts, "area_unit"),
         "ties": ties,
     }
@@ -123,9 +113,7 @@ def read_source(
             "day first; set day_first to false if the month comes first."
         )
     matched = pd.concat([part.matched for part in parts]).groupby("column", sort=False)
-    account = matched.first().assign(
-        filled=matched["filled"].sum(), unreadable=matched["unreadable"].sum()
-    )
+    account = matched.first().assign(filled=matched["filled"].sum(), unreadable=matched["unreadable"].sum())
     return Reading(listings, account.fillna(""), notes)
 
 
@@ -142,18 +130,14 @@ def require_columns(listings: pd.DataFrame, names: Iterable[str], purpose: str) 
         if tied := listings.attrs.get("ties", {}).get(name):
             raise InputError(tie_message(name, tied))
         if name not in listings:
-            example = (
-                f'If it has another header, add the columns entry {{"{name}": "that header"}}. '
-            )
+            example = f'If it has another header, add the columns entry {{"{name}": "that header"}}. '
             raise InputError(
                 f"{purpose} needs the column {name!r}, which the data lacks. "
                 + (example if name in COLUMNS else "")
                 + did_you_mean(name, map(str, listings.columns))
             )
         if listings[name].isna().all():
-            raise InputError(
-                f"{purpose} needs the column {name!r}, but no cell of it could be read."
-            )
+            raise InputError(f"{purpose} needs the column {name!r}, but no cell of it could be read.")
 
 
 def _raw_tables(source: Source, named: list[str | None]) -> dict[str, pd.DataFrame]:
@@ -190,7 +174,7 @@ def _from_queue(queue: pd.DataFrame) -> pd.DataFrame:
     labels = cells.as_text(queue["verdict"])
     if "label" in queue:
         labels = labels.fillna(cells.as_text(queue["label"]))
-    listings = queue.drop(columns=QUEUE_COLUMNS).assign(label=labels)
+    listings = queue.drop(columns=QUEUE_COLUMNS).assign(label=labels, **{ORIGINAL_ROW: queue["source_row"]})
     for name in filter(lambda name: cells.is_text(listings[name]), listings):
         listings[name] = listings[name].str.replace(r"^'([-=+@])", r"\1", regex=True)
     listings.columns = [re.sub(r"^'([-=+@])", r"\1", name) for name in listings]
@@ -203,9 +187,7 @@ def _match_tables(
     """Match each table's headers, and keep the tables that are like the fullest one."""
 
     def match(table: pd.DataFrame, wanted: Columns) -> headers.Matches:
-        present = {
-            r: h for r, h in wanted.items() if not h or headers.find_header(h, table.columns)
-        }
+        present = {r: h for r, h in wanted.items() if not h or headers.find_header(h, table.columns)}
         return headers.match_headers(table, present)
 
     first = {name: match(table, preferred) for name, table in raw.items()}
@@ -230,11 +212,7 @@ def _shared(parts: list[Converted], what: str) -> str | None:
     column = "price" if what == "currency" else "area"
     values = {getattr(part, what) for part in parts if column in part.listings}
     if len(values - {None}) > 1:
-        raise InputError(
-            f"The files are priced in {' and '.join(sorted(values - {None}))}. Run each by itself."
-        )
+        raise InputError(f"The files are priced in {' and '.join(sorted(values - {None}))}. Run each by itself.")
     if what == "area_unit" and len(values) > 1:
-        raise InputError(
-            "Only some of the files name the unit of area. Set area_unit for the rest."
-        )
+        raise InputError("Only some of the files name the unit of area. Set area_unit for the rest.")
     return next(iter(values - {None}), None)

@@ -6,7 +6,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from analysis_lib.listings import cells
-from analysis_lib.listings.columns import COLUMNS
+from analysis_lib.listings.columns import COLUMNS, ORIGINAL_ROW
 
 ATTRIBUTES = ["bedrooms", "bathrooms", "area", "property_type", "region"]
 # More rows than this under one id or text make it a placeholder or an agent's template.
@@ -25,8 +25,8 @@ def row_keys(table: pd.DataFrame) -> np.ndarray:
 
 def identifier_columns(listings: pd.DataFrame) -> list[str]:
     """Columns that name a row and say nothing of the home: ids, links, e-mails, row counters."""
-    found = ["listing_id"] if "listing_id" in listings else []
-    for name in listings.columns.difference(COLUMNS, sort=False):
+    found = [name for name in ("listing_id", ORIGINAL_ROW) if name in listings]
+    for name in listings.columns.difference([*COLUMNS, ORIGINAL_ROW], sort=False):
         values = listings[name].dropna()
         if len(values) < 20 or values.dtype.kind in "bM":
             continue
@@ -34,12 +34,7 @@ def identifier_columns(listings: pd.DataFrame) -> list[str]:
         if values.dtype.kind in "iuf":
             whole = sample.mod(1).eq(0).all() and sample.nunique() > 0.98 * len(sample)
             counter = whole and values.max() - values.min() < 2 * len(values)
-            long_code = (
-                whole
-                and values.min() >= 1e5
-                and values.max() < 10 * values.min()
-                and len(values) >= 200
-            )
+            long_code = whole and values.min() >= 1e5 and values.max() < 10 * values.min() and len(values) >= 200
             is_identifier = (counter or long_code) and values.nunique() > 0.98 * len(values)
         else:
             text = sample.astype("str")
@@ -72,9 +67,7 @@ def identity_keys(listings: pd.DataFrame) -> dict[str, np.ndarray]:
 
 def _is_unit_level(address: pd.Series, listings: pd.DataFrame) -> pd.Series:
     """A flat needs a door number; for a house the street number is enough."""
-    kinds = (
-        cells.as_text(listings["property_type"]) if "property_type" in listings else address.str[:0]
-    )
+    kinds = cells.as_text(listings["property_type"]) if "property_type" in listings else address.str[:0]
     is_house = ~kinds.str.lower().str.contains(_FLAT)
     return address.str.contains(_DOOR) | (is_house & address.str.contains(_HOUSE_NUMBER))
 
@@ -100,7 +93,5 @@ def linked_groups(keys: list[np.ndarray]) -> np.ndarray:
         first = np.unique(codes, return_index=True)[1]
         ends.append(np.where(key == 0, rows, first[codes]))
     starts = np.tile(rows, len(ends))
-    links = coo_array(
-        (np.ones(len(starts)), (starts, np.concatenate(ends))), (len(rows), len(rows))
-    )
+    links = coo_array((np.ones(len(starts)), (starts, np.concatenate(ends))), (len(rows), len(rows)))
     return connected_components(links, directed=False)[1].astype(np.int64)

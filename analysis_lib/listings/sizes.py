@@ -51,9 +51,7 @@ def read_rooms(column: pd.Series) -> pd.DataFrame:
     """Each cell's `count` and `extra` rooms. Negative counts are missing."""
     if (numbers := cells.plain_numbers(column)) is not None:
         return pd.DataFrame({"count": numbers.where(numbers >= 0), "extra": 0.0})
-    return cells.parse_distinct(cells.as_text(column), parse_rooms, ["count", "extra"]).astype(
-        float
-    )
+    return cells.parse_distinct(cells.as_text(column), parse_rooms, ["count", "extra"]).astype(float)
 
 
 def unit_in(text: str) -> float:
@@ -93,11 +91,7 @@ def read_areas(column: pd.Series) -> pd.DataFrame:
             mark = "."
     if numbers is None or mark != ".":
         text, fields = cells.as_text(column), ["value", "unit", "is_land"]
-        areas = cells.parse_distinct(text, lambda cell: parse_area(cell, mark), fields).astype(
-            float
-        )
+        areas = cells.parse_distinct(text, lambda cell: parse_area(cell, mark), fields).astype(float)
     else:
         areas = pd.DataFrame({"value": numbers, "unit": np.nan, "is_land": 0.0})
-    return areas.assign(
-        value=areas["value"].where(areas["value"] > 0), is_land=areas["is_land"] == 1
-    )
+    return areas.assign(value=areas["value"].where(areas["value"] > 0), is_land=areas["is_land"] == 1)

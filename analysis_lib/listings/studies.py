@@ -38,21 +38,19 @@ STUDIES = {
 }  # fmt: skip
 
 
-def choose_features(
-    listings: pd.DataFrame, study_name: str, named: Sequence[str] | None = None
-) -> list[str]:
+def choose_features(listings: pd.DataFrame, study_name: str, named: Sequence[str] | None = None) -> list[str]:
     """The features that the user named, or else the study's defaults that are worth using.
 
     A default is passed over if it is absent, constant, or blank on too many rows.
     """
     study = STUDIES[study_name]
     require_columns(listings, ["price"] * study.needs_price, "The study")
+    if study.needs_price and len(listings) > 1 and listings["price"].nunique() == 1:
+        raise InputError("Every listing has the same price. Check that columns matches the right header to price.")
     if named is None:
         ties = listings.attrs.get("ties", {})
         require_columns(listings, [name for name in study.features if name in ties], "The study")
-        present = [
-            name for name in study.features if name in listings and listings[name].nunique() > 1
-        ]
+        present = [name for name in study.features if name in listings and listings[name].nunique() > 1]
         chosen = [name for name in present if listings[name].notna().mean() >= study.least_filled]
     else:
         require_columns(listings, named, "The features parameter")

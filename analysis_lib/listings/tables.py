@@ -48,8 +48,7 @@ def read_tables(paths: Sequence[Path], is_header: IsHeader) -> Tables:
             raise
         except (*DAMAGE, CalamineError) as error:
             raise InputError(
-                f"{path.name} cannot be read: {error}. Save it again as CSV (UTF-8), xlsx, "
-                "Parquet or JSON records."
+                f"{path.name} cannot be read: {error}. Save it again as CSV (UTF-8), xlsx, Parquet or JSON records."
             ) from error
 
 
@@ -61,9 +60,7 @@ def _may_hold_table(name: str) -> bool:
 
 def _check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
-        raise InputError(
-            f"{name} is over the limit of {limit / 1024**3:g} GB. Export fewer rows or columns."
-        )
+        raise InputError(f"{name} is over the limit of {limit / 1024**3:g} GB. Export fewer rows or columns.")
 
 
 def _check_width(name: str, width: int) -> None:
@@ -106,9 +103,7 @@ def _parse(name: str, content: bytes, is_header: IsHeader) -> Tables:
     elif suffix in WORKBOOKS:
         if suffix != ".xls":
             _open_zip(name, content)
-        sheets = pd.read_excel(
-            io.BytesIO(content), None, header=None, dtype=object, engine="calamine"
-        )
+        sheets = pd.read_excel(io.BytesIO(content), None, header=None, dtype=object, engine="calamine")
         for sheet, cells in sheets.items():
             top = cells.head(HEADER_ROWS).fillna("").astype(str).to_numpy().tolist()
             if top:
@@ -178,10 +173,7 @@ def _header_row(rows: Sequence[Sequence[str]], is_header: IsHeader) -> int:
     """Of the rows wide enough to be a header, the first that names the most known columns."""
     cells = [{cell.strip() for cell in row if cell.strip()} for row in rows]
     widest = max(map(len, cells))
-    return max(
-        range(len(rows)),
-        key=lambda i: (2 * len(cells[i]) > widest, sum(map(is_header, cells[i]))),
-    )
+    return max(range(len(rows)), key=lambda i: (2 * len(cells[i]) > widest, sum(map(is_header, cells[i]))))
 
 
 def _with_header(cells: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:

@@ -24,29 +24,24 @@ def price_models(n_trees: int, min_leaf: int, seed: int) -> dict[str, BaseEstima
     }
 
 
-def cluster_columns(clusterer: Pipeline, X: pd.DataFrame, train: np.ndarray) -> np.ndarray:
-    """One-hot clusters for all of X, from a copy of `clusterer` fitted on the `train` positions."""
-    labels = clone(clusterer).fit(X.iloc[train]).predict(X)
-    return labels[:, None] == np.arange(clusterer[-1].n_clusters)
+def clusters_in_fold(clusterer: Pipeline, X: pd.DataFrame, train: np.ndarray) -> np.ndarray:
+    """Clusters for all of X, from a copy of `clusterer` fitted on the `train` positions."""
+    return clone(clusterer).fit(X.iloc[train]).predict(X)
 
 
 def errors_with_cluster(
-    models: dict[str, BaseEstimator],
-    clusterer: Pipeline,
-    X: pd.DataFrame,
-    price: pd.Series,
-    folds: Sequence[Fold],
+    models: dict[str, BaseEstimator], clusterer: Pipeline, X: pd.DataFrame, price: pd.Series, folds: Sequence[Fold]
 ) -> pd.DataFrame:
     """RMSE of log price by fold and model, `without` and `with` the cluster as a feature."""
     y = np.log(price.to_numpy())
-    clusters = parallel_map(lambda fold: cluster_columns(clusterer, X, fold[0]), folds)
+    clusters = parallel_map(lambda fold: clusters_in_fold(clusterer, X, fold[0]), folds)
 
     def score(task: tuple[int, str]) -> list[np.ndarray]:
         (train, test), model = folds[task[0]], models[task[1]]
-        tables = X.to_numpy(float), np.hstack([X.to_numpy(float), clusters[task[0]]])
-        return [
-            rmse(y[test], clone(model).fit(t[train], y[train]).predict(t[test])) for t in tables
-        ]
+        # A tree can split on the cluster's number; a line needs a column for each cluster.
+        cluster = pd.get_dummies(clusters[task[0]]) if isinstance(model, LinearRegression) else clusters[task[0]]
+        tables = X.to_numpy(float), np.column_stack([X.to_numpy(float), cluster])
+        return [rmse(y[test], clone(model).fit(t[train], y[train]).predict(t[test])) for t in tables]
 
     tasks = pd.MultiIndex.from_product([range(len(folds)), models], names=["fold", "model"])
     return pd.DataFrame(parallel_map(score, tasks), tasks, ["without", "with"])

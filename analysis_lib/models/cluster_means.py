@@ -19,9 +19,7 @@ class ClusterMeans(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        self.kmeans_ = OrderedKMeans(self.n_clusters, n_init=1, random_state=self.random_state).fit(
-            rows
-        )
+        self.kmeans_ = OrderedKMeans(self.n_clusters, n_init=1, random_state=self.random_state).fit(rows)
         sizes = np.bincount(self.kmeans_.labels_, minlength=self.n_clusters)
         totals = np.bincount(self.kmeans_.labels_, target, self.n_clusters)
         self.means_ = np.where(sizes > 0, totals / np.maximum(sizes, 1), target.mean())
@@ -29,9 +27,7 @@ class ClusterMeans(RegressorMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return self.means_[
-            self.kmeans_.predict(validate_data(self, X, dtype=np.float64, reset=False))
-        ]
+        return self.means_[self.kmeans_.predict(validate_data(self, X, dtype=np.float64, reset=False))]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

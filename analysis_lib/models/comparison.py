@@ -30,12 +30,7 @@ class Split(NamedTuple):
 def encode_split(encoder: StudyEncoder, train: pd.DataFrame, held: pd.DataFrame) -> Split:
     """Encode both parts with an encoder that is fitted on `train` alone."""
     fitted = clone(encoder).fit(train, train["price"])
-    return Split(
-        fitted.transform(train),
-        train["price"].to_numpy(),
-        fitted.transform(held),
-        held["price"].to_numpy(),
-    )
+    return Split(fitted.transform(train), train["price"].to_numpy(), fitted.transform(held), held["price"].to_numpy())
 
 
 def _curve(split: Split, name: str, values: Sequence[int], predict: Any) -> pd.DataFrame:
@@ -46,29 +41,15 @@ def _curve(split: Split, name: str, values: Sequence[int], predict: Any) -> pd.D
     return pd.DataFrame(errors, pd.Index(values, name=name), ["training", "validation"])
 
 
-def tune_trees(
-    model: Forest, split: Split, max_leaf: int, max_depth: int
-) -> tuple[Forest, list[pd.DataFrame]]:
+def tune_trees(model: Forest, split: Split, max_leaf: int, max_depth: int) -> tuple[Forest, list[pd.DataFrame]]:
     """Choose the leaf size, then the depth. Returns the tuned, unfitted model and both curves."""
     sizes, depths = range(1, max_leaf + 1), range(1, max_depth + 1)
     by_leaf = _curve(
-        split,
-        "minimum leaf size",
-        sizes,
-        lambda rows: model.predict_by_leaf_size(split.X, split.y, rows, sizes),
+        split, "minimum leaf size", sizes, lambda rows: model.predict_by_leaf_size(split.X, split.y, rows, sizes)
     )
-    deep = (
-        clone(model)
-        .set_params(min_samples_leaf=int(by_leaf["validation"].idxmin()))
-        .fit(split.X, split.y)
-    )
-    by_depth = _curve(
-        split, "maximum depth", depths, lambda rows: deep.predict_by_depth(rows, depths)
-    )
-    return clone(deep).set_params(max_depth=int(by_depth["validation"].idxmin())), [
-        by_leaf,
-        by_depth,
-    ]
+    deep = clone(model).set_params(min_samples_leaf=int(by_leaf["validation"].idxmin())).fit(split.X, split.y)
+    by_depth = _curve(split, "maximum depth", depths, lambda rows: deep.predict_by_depth(rows, depths))
+    return clone(deep).set_params(max_depth=int(by_depth["validation"].idxmin())), [by_leaf, by_depth]
 
 
 def tune(
@@ -88,15 +69,11 @@ def loss_curves(
     model: KerasMLP, split: Split, layer_counts: Sequence[int], activations: Sequence[str]
 ) -> dict[tuple[int, str], pd.DataFrame]:
     """RMSE in currency by epoch, for each depth and then each activation."""
-    shapes = [(n, model.activation) for n in layer_counts] + [
-        (model.n_layers, a) for a in activations
-    ]
+    shapes = [(n, model.activation) for n in layer_counts] + [(model.n_layers, a) for a in activations]
     shapes = list(dict.fromkeys(shapes))
 
     def history(shape: tuple[int, str]) -> pd.DataFrame:
-        fitted = (
-            clone(model).set_params(n_layers=shape[0], activation=shape[1]).fit(split.X, split.y)
-        )
+        fitted = clone(model).set_params(n_layers=shape[0], activation=shape[1]).fit(split.X, split.y)
         epochs = pd.RangeIndex(1, model.epochs + 1, name="epoch")
         return pd.DataFrame(fitted.history_, epochs) ** 0.5 * fitted.range_
 
@@ -110,15 +87,10 @@ def score_models(models: Models, split: Split) -> tuple[pd.DataFrame, pd.DataFra
         start = time.perf_counter()
         fitted = clone(model).fit(split.X, split.y)
         predictions[name] = fitted.predict(split.X_held)
-        r2, error = (
-            r_squared(split.y_held, predictions[name]),
-            rmse(split.y_held, predictions[name]),
-        )
+        r2, error = (r_squared(split.y_held, predictions[name]), rmse(split.y_held, predictions[name]))
         scores[name] = {
             "r2": r2,
-            "adjusted_r2": 1 - (1 - r2) * (n - 1) / (n - n_features - 1)
-            if n > n_features + 1
-            else np.nan,
+            "adjusted_r2": 1 - (1 - r2) * (n - 1) / (n - n_features - 1) if n > n_features + 1 else np.nan,
             "rmse": error,
             "rmse_percent": 100 * error / (np.ptp(split.y_held) or np.nan),
             "seconds": time.perf_counter() - start,
@@ -128,20 +100,13 @@ def score_models(models: Models, split: Split) -> tuple[pd.DataFrame, pd.DataFra
 
 
 def score_folds(
-    models: Models,
-    encoder: StudyEncoder,
-    rows: pd.DataFrame,
-    homes: pd.Series,
-    n_folds: int,
-    seed: int,
+    models: Models, encoder: StudyEncoder, rows: pd.DataFrame, homes: pd.Series, n_folds: int, seed: int
 ) -> pd.DataFrame:
     """Every model's scores on the same folds, with the encoder fitted inside each."""
     rows = rows[[*encoder.features, "price"]]
 
     def score(fold: tuple[np.ndarray, np.ndarray]) -> pd.DataFrame:
-        return score_models(models, encode_split(encoder, rows.iloc[fold[0]], rows.iloc[fold[1]]))[
-            0
-        ]
+        return score_models(models, encode_split(encoder, rows.iloc[fold[0]], rows.iloc[fold[1]]))[0]
 
     by_fold = parallel_map(score, group_folds(homes[rows.index], n_folds, seed))
     return pd.concat(by_fold, keys=range(1, n_folds + 1), names=["fold"]).drop(columns="seconds")
@@ -156,20 +121,14 @@ def score_features(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """`score_models` for one model given each set of features."""
     results = [
-        score_models(
-            {name: model}, encode_split(clone(encoder).set_params(features=features), train, test)
-        )
+        score_models({name: model}, encode_split(clone(encoder).set_params(features=features), train, test))
         for name, features in feature_sets.items()
     ]
     scores, predictions = zip(*results, strict=True)
     return pd.concat(scores), pd.concat(predictions, axis=1)
 
 
-def r2_gain(
-    actual: pd.Series, ours: pd.Series, other: pd.Series, homes: pd.Series, seed: int
-) -> Estimate:
+def r2_gain(actual: pd.Series, ours: pd.Series, other: pd.Series, homes: pd.Series, seed: int) -> Estimate:
     """How much more R² one set of predictions has than another, with a paired bootstrap interval."""
     y, a, b = actual.to_numpy(), np.asarray(ours), np.asarray(other)
-    return bootstrap(
-        lambda i: r_squared(y[i], a[i]) - r_squared(y[i], b[i]), homes[actual.index], seed
-    )[0]
+    return bootstrap(lambda i: r_squared(y[i], a[i]) - r_squared(y[i], b[i]), homes[actual.index], seed)[0]

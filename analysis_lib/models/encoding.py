@@ -47,9 +47,7 @@ class StudyEncoder(TransformerMixin, BaseEstimator):
         return np.hstack(blocks, dtype=float)
 
 
-def component_outliers(
-    rows: pd.DataFrame, encoder: StudyEncoder, limit: float
-) -> tuple[pd.DataFrame, pd.Series]:
+def component_outliers(rows: pd.DataFrame, encoder: StudyEncoder, limit: float) -> tuple[pd.DataFrame, pd.Series]:
     """The first principal component with and without the categories, and the rows far out.
 
     A row is far out if either component, or its log price, is over `limit` SDs from the mean.
@@ -58,11 +56,7 @@ def component_outliers(
     X = encoder.transform(rows)
     views = {"All features": X, "Numbers only": X[:, : len(encoder.numbers_)]}
     components = pd.DataFrame(
-        {
-            name: PCA(1, random_state=0).fit_transform(view)[:, 0]
-            for name, view in views.items()
-            if view.any()
-        },
+        {name: PCA(1, random_state=0).fit_transform(view)[:, 0] for name, view in views.items() if view.any()},
         rows.index,
     )
     z = scale(components.assign(price=np.log(rows["price"])))

@@ -43,9 +43,7 @@ class Forest(RegressorMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float32, y_numeric=True)
         bag_of, seeds = self._bagging(np.asarray(X), np.asarray(y))
-        self.trees_ = parallel_map(
-            lambda seed: bag_of(seed)(min_leaf=self.min_samples_leaf), seeds, local=True
-        )
+        self.trees_ = parallel_map(lambda seed: bag_of(seed)(min_leaf=self.min_samples_leaf), seeds, local=True)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -57,9 +55,7 @@ class Forest(RegressorMixin, BaseEstimator):
         rows, position = distinct_rows(validate_data(self, X, dtype=np.float32, reset=False))
         return _average(iter(self.trees_), rows, depths)[position].T
 
-    def predict_by_leaf_size(
-        self, X: np.ndarray, y: np.ndarray, new: np.ndarray, sizes: Sequence[int]
-    ) -> np.ndarray:
+    def predict_by_leaf_size(self, X: np.ndarray, y: np.ndarray, new: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
         """Fit on X and y at each leaf size, and predict `new`: one row for each size."""
         bag_of, seeds = self._bagging(X.astype(np.float32), y)
         growers = [bag_of(seed) for seed in seeds]
@@ -70,18 +66,13 @@ class Forest(RegressorMixin, BaseEstimator):
 
         return np.array(parallel_map(predict, sizes))[:, position]
 
-    def _bagging(
-        self, X: np.ndarray, y: np.ndarray
-    ) -> tuple[Callable[[int], Callable[..., np.ndarray]], list[int]]:
+    def _bagging(self, X: np.ndarray, y: np.ndarray) -> tuple[Callable[[int], Callable[..., np.ndarray]], list[int]]:
         """Each tree's seed, and a function from a seed to that tree's grower."""
         rows, position = distinct_rows(X)
         columns = np.ascontiguousarray(rows.T)
         presorted = np.argsort(columns, axis=1, kind="stable").astype(np.int32)
         share = len(columns) ** -0.5 if self.max_features == "sqrt" else float(self.max_features)
-        limits = {
-            "max_depth": self.max_depth or NO_LIMIT,
-            "max_features": max(1, int(share * len(columns) + 1e-9)),
-        }
+        limits = {"max_depth": self.max_depth or NO_LIMIT, "max_features": max(1, int(share * len(columns) + 1e-9))}
 
         def bag_of(seed: int) -> Callable[..., np.ndarray]:
             n = len(y)

@@ -41,9 +41,9 @@ def grow(
             continue
         active = varies[depth + 1]
         for f in range(n_features):
-            active[f] = (
-                varies[depth, f] and columns[f, order[f, start]] < columns[f, order[f, end - 1]]
-            )
+            active[f] = varies[depth, f] and columns[f, order[f, start]] < columns[f, order[f, end - 1]]
+        if not active.any() or _is_pure(order[active.argmax(), start:end], bag):
+            continue
         best, feature, cut, left, tried = -1.0, -1, 0, (0.0, 0.0, 0.0), False
         for draw in range(n_features):
             if draw >= max_features and tried:
@@ -68,10 +68,7 @@ def grow(
                         best, feature, cut, left = gain, f, i + 1, (c, w, t)
         if feature < 0:
             continue
-        below, above = (
-            columns[feature, order[feature, cut - 1]],
-            columns[feature, order[feature, cut]],
-        )
+        below, above = (columns[feature, order[feature, cut - 1]], columns[feature, order[feature, cut]])
         tree[node, FEATURE], tree[node, LEFT] = feature, n_nodes
         tree[node, THRESHOLD] = np.float64(below) / 2 + np.float64(above) / 2
         for i in range(start, end):
@@ -84,6 +81,15 @@ def grow(
         stack.append((n_nodes, start, cut, depth + 1, c, w, t))
         n_nodes += 2
     return tree[:n_nodes].copy()
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _is_pure(rows: np.ndarray, bag: np.ndarray) -> bool:
+    """Whether the rows all have the same target, so that no split could change a prediction."""
+    first, i = rows[0], 1
+    while i < len(rows) and bag[rows[i], 2] * bag[first, 1] == bag[first, 2] * bag[rows[i], 1]:
+        i += 1
+    return i == len(rows)
 
 
 @njit(nogil=True, cache=True, inline="always")
@@ -105,8 +111,6 @@ def add_predictions(tree: np.ndarray, X: np.ndarray, depths: np.ndarray, sums: n
         node = depth = 0
         for i in range(len(depths)):
             while depth < depths[i] and tree[node, LEFT]:
-                node = int(tree[node, LEFT]) + (
-                    X[row, int(tree[node, FEATURE])] > tree[node, THRESHOLD]
-                )
+                node = int(tree[node, LEFT]) + (X[row, int(tree[node, FEATURE])] > tree[node, THRESHOLD])
                 depth += 1
             sums[row, i] += tree[node, VALUE]

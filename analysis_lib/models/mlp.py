@@ -43,27 +43,18 @@ class KerasMLP(RegressorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        table, target = validate_data(
-            self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
-        )
+        table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         self.scaler_ = MinMaxScaler().fit(table)
         self.low_, self.range_ = target.min(), np.ptp(target) or 1
-        table, target = (
-            self.scaler_.transform(table).astype(np.float32),
-            (target - self.low_) / self.range_,
-        )
+        table, target = (self.scaler_.transform(table).astype(np.float32), (target - self.low_) / self.range_)
         random = check_random_state(self.random_state)
-        held, train = np.split(
-            random.permutation(len(target)), [max(1, int(self.validation_share * len(target)))]
-        )
+        held, train = np.split(random.permutation(len(target)), [max(1, int(self.validation_share * len(target)))])
         held_rows, position = distinct_rows(table[held])
         self.history_: dict[str, list[float]] = {"training": [], "validation": []}
         with self._network() as network:
             network.reset(random)
             for _ in range(self.epochs):
-                self.history_["training"].append(
-                    network.train_epoch(table, target, random.permutation(train))
-                )
+                self.history_["training"].append(network.train_epoch(table, target, random.permutation(train)))
                 errors = network.predict(held_rows)[position] - target[held]
                 self.history_["validation"].append(np.mean(errors**2))
             self.weights_ = network.model.get_weights()

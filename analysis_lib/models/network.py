@@ -25,9 +25,7 @@ _building = threading.Lock()
 class Network:
     """The same updates as ``model.fit`` with Adam, without a trip to Python after each batch."""
 
-    def __init__(
-        self, n_inputs: int, n_layers: int, width: int, activation: str, dropout: float, batch: int
-    ) -> None:
+    def __init__(self, n_inputs: int, n_layers: int, width: int, activation: str, dropout: float, batch: int) -> None:
         self.batch = batch
         self.model = keras.Sequential([keras.Input((n_inputs,))])
         for _ in range(n_layers):
@@ -37,14 +35,10 @@ class Network:
         self.optimizer = keras.optimizers.Adam()
         self.optimizer.build(self.model.trainable_variables)
         self._unused_optimizer = [variable.numpy() for variable in self.optimizer.variables]
-        self._train = tf.function(
-            self._steps, jit_compile=True, autograph=False
-        ).get_concrete_function(
+        self._train = tf.function(self._steps, jit_compile=True, autograph=False).get_concrete_function(
             tf.TensorSpec((STEPS_PER_CALL, batch, n_inputs + 2)), tf.TensorSpec((), tf.int32)
         )
-        self._predict = tf.function(self.model, autograph=False).get_concrete_function(
-            tf.TensorSpec((None, n_inputs))
-        )
+        self._predict = tf.function(self.model, autograph=False).get_concrete_function(tf.TensorSpec((None, n_inputs)))
 
     def _steps(self, batches: Any, n_steps: Any) -> Any:
         def step(i: Any, squared: Any) -> tuple[Any, Any]:
@@ -76,11 +70,7 @@ class Network:
             rows = order[start : start + per_call]
             # Padding keeps the shape fixed, so XLA compiles once; the last column marks real rows.
             padded = np.zeros((per_call, X.shape[1] + 2), np.float32)
-            padded[: len(rows), :-2], padded[: len(rows), -2], padded[: len(rows), -1] = (
-                X[rows],
-                y[rows],
-                1,
-            )
+            padded[: len(rows), :-2], padded[: len(rows), -2], padded[: len(rows), -1] = (X[rows], y[rows], 1)
             batches = tf.constant(padded.reshape(STEPS_PER_CALL, self.batch, -1))
             squared += float(self._train(batches, tf.constant(-(-len(rows) // self.batch))))
         return squared / len(order)

@@ -19,16 +19,12 @@ class FoldedRidge(RegressorMixin, BaseEstimator):
     one-hot columns need.
     """
 
-    def __init__(
-        self, alphas: Sequence[float] = (0, 0.1, 1, 5, 10, 100, 1000), n_folds: int = 10
-    ) -> None:
+    def __init__(self, alphas: Sequence[float] = (0, 0.1, 1, 5, 10, 100, 1000), n_folds: int = 10) -> None:
         self.alphas = alphas
         self.n_folds = n_folds
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        table, target = validate_data(
-            self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
-        )
+        table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         rows, position = distinct_rows(table)
         errors = []
         for train, test in KFold(min(self.n_folds, len(target))).split(target):
@@ -37,20 +33,14 @@ class FoldedRidge(RegressorMixin, BaseEstimator):
             errors.append(np.mean((predicted - target[test, None]) ** 2, axis=0))
         best = np.argmin(np.mean(errors, axis=0))
         slopes, intercepts = self._solve(rows, position, target)
-        self.alpha_, self.coef_, self.intercept_ = (
-            self.alphas[best],
-            slopes[:, best],
-            intercepts[best],
-        )
+        self.alpha_, self.coef_, self.intercept_ = (self.alphas[best], slopes[:, best], intercepts[best])
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
 
-    def _solve(
-        self, rows: np.ndarray, position: np.ndarray, y: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _solve(self, rows: np.ndarray, position: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         counts = np.bincount(position, minlength=len(rows))
         centre = counts @ rows / len(y)
         centred = rows - centre

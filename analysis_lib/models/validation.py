@@ -22,24 +22,19 @@ class Estimate(NamedTuple):
     high: float
 
     def __format__(self, spec: str) -> str:
-        return f"{self.value:{spec}} (95% interval {self.low:{spec}} to {self.high:{spec}})"
+        value, low, high = (format(part, spec.replace(".", "z.")) for part in self)
+        return f"{value} (95% interval {low} to {high})"
 
 
-def split_homes(
-    rows: pd.DataFrame, homes: pd.Series, share: float, seed: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def split_homes(rows: pd.DataFrame, homes: pd.Series, share: float, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Training rows and held-out rows, with no home on both sides."""
     groups = homes[rows.index]
     _require_groups(groups.nunique(), 5)
-    train, test = next(
-        GroupShuffleSplit(1, test_size=share, random_state=seed).split(rows, groups=groups)
-    )
+    train, test = next(GroupShuffleSplit(1, test_size=share, random_state=seed).split(rows, groups=groups))
     return rows.iloc[train], rows.iloc[test]
 
 
-def group_folds(
-    groups: ArrayLike, n_folds: int, seed: int, strata: ArrayLike | None = None
-) -> list[Fold]:
+def group_folds(groups: ArrayLike, n_folds: int, seed: int, strata: ArrayLike | None = None) -> list[Fold]:
     """Shuffled folds, as positions, that never split a group. `strata` are shared out evenly."""
     codes, names = pd.factorize(np.asarray(groups), use_na_sentinel=False)
     _require_groups(len(names), n_folds)
@@ -90,9 +85,7 @@ def bootstrap(
         times = np.bincount(random.integers(len(names), size=len(names)), minlength=len(names))
         draws.append(np.atleast_1d(statistic(np.repeat(rows, times[codes]))))
     low, high = pd.DataFrame(draws).quantile([0.025, 0.975]).to_numpy()
-    return [
-        Estimate(*parts) for parts in zip(np.atleast_1d(statistic(rows)), low, high, strict=True)
-    ]
+    return [Estimate(*parts) for parts in zip(np.atleast_1d(statistic(rows)), low, high, strict=True)]
 
 
 def rmse(actual: ArrayLike, predicted: ArrayLike) -> np.ndarray:

@@ -27,9 +27,7 @@ from analysis_lib.plots.style import (
 from analysis_lib.reporting.words import label
 
 
-def scatter_clusters(
-    axes: Axes, points: pd.DataFrame, clusters: pd.Series, names: pd.Series | None = None
-) -> None:
+def scatter_clusters(axes: Axes, points: pd.DataFrame, clusters: pd.Series, names: pd.Series | None = None) -> None:
     """Draw points in their clusters' colours, mixed so that no cluster hides another."""
     points = thinned(points).sample(frac=1, random_state=0)
     colours = clusters[points.index].map(colour).tolist()
@@ -42,14 +40,8 @@ def scatter_clusters(
 def kmeans_steps(points: pd.DataFrame, k: int, seed: int) -> Figure:
     """K-means on two columns: at its random start, after one step, and at rest."""
     points = thinned(points, 600)
-    start = (
-        points.drop_duplicates()
-        .sample(min(k, len(points.drop_duplicates())), random_state=seed)
-        .to_numpy()
-    )
-    fits = [
-        KMeans(len(start), init=start, max_iter=n, tol=0).fit(points.to_numpy()) for n in (1, 300)
-    ]
+    start = points.drop_duplicates().sample(min(k, len(points.drop_duplicates())), random_state=seed).to_numpy()
+    fits = [KMeans(len(start), init=start, max_iter=n, tol=0).fit(points.to_numpy()) for n in (1, 300)]
     stages = {
         "Random start": start,
         "After one step": fits[0].cluster_centers_,
@@ -58,9 +50,7 @@ def kmeans_steps(points: pd.DataFrame, k: int, seed: int) -> Figure:
     figure, axes = panels(3, 3, height=2.7, sharex=True, sharey=True)
     for panel, (title, centres) in zip(axes, stages.items(), strict=True):
         nearest = np.linalg.norm(points.to_numpy()[:, None] - centres, axis=2).argmin(axis=1)
-        panel.scatter(
-            *points.to_numpy().T, c=[colour(c) for c in nearest], s=9, alpha=0.7, linewidths=0
-        )
+        panel.scatter(*points.to_numpy().T, c=[colour(c) for c in nearest], s=9, alpha=0.7, linewidths=0)
         panel.scatter(*centres.T, marker="X", c="black", edgecolors="white", s=110)
         panel.set(title=title, xlabel="Component 1")
     axes[0].set_ylabel("Component 2")
@@ -71,15 +61,11 @@ def index_curves(
     indices: pd.DataFrame, best: Mapping[str, int], published: Mapping[int, float] | None = None
 ) -> Figure:
     """Each index against k, with its best k ringed."""
-    figure, axes = panels(
-        indices.shape[1], height=3.2 if indices.shape[1] == 1 else 2.5, sharex=True
-    )
+    figure, axes = panels(indices.shape[1], height=3.2 if indices.shape[1] == 1 else 2.5, sharex=True)
     for panel, name in zip(axes, indices, strict=True):
         panel.plot(indices[name], "o-", color=BLUE, label="This data")
         if name in best:
-            panel.plot(
-                best[name], indices[name][best[name]], "o", ms=14, mfc="none", mec=ORANGE, mew=2
-            )
+            panel.plot(best[name], indices[name][best[name]], "o", ms=14, mfc="none", mec=ORANGE, mew=2)
         panel.set_ylabel(label(name))
         whole_ticks(panel.xaxis)
         short_ticks(panel.yaxis)
@@ -107,13 +93,9 @@ def silhouettes(by_row: Mapping[Hashable, pd.DataFrame], ks: Sequence[int]) -> F
     return figure
 
 
-def components(
-    points: pd.DataFrame, clusterings: Mapping[str, pd.Series], names: pd.Series | None = None
-) -> Figure:
+def components(points: pd.DataFrame, clusterings: Mapping[str, pd.Series], names: pd.Series | None = None) -> Figure:
     """Two principal components, coloured by each clustering in turn."""
-    figure, axes = panels(
-        len(clusterings), height=4.2 if len(clusterings) == 1 else 2.8, sharex=True, sharey=True
-    )
+    figure, axes = panels(len(clusterings), height=4.2 if len(clusterings) == 1 else 2.8, sharex=True, sharey=True)
     for panel, (title, clusters) in zip(axes, clusterings.items(), strict=True):
         scatter_clusters(panel, points, clusters, names)
         panel.set_title(label(title))
@@ -130,7 +112,8 @@ def sizes_in_3d(rows: pd.DataFrame, clusters: pd.Series, names: pd.Series) -> Fi
     points.iloc[:, :2] += np.random.default_rng(0).uniform(-0.2, 0.2, (len(points), 2))
     scatter_clusters(axes, points, clusters, names)
     axes.set(xlabel=label("bathrooms"), ylabel=label("bedrooms"), zlabel=label("area"))
-    axes.view_init(18, -65)
+    axes.zaxis.labelpad = 10
+    axes.view_init(22, -55)
     axes.set_box_aspect(None, zoom=0.92)
     whole_ticks(axes.xaxis)
     whole_ticks(axes.yaxis)
@@ -160,11 +143,7 @@ def profile_bars(rows: pd.DataFrame, clusters: pd.Series, names: Sequence[str]) 
                 color=colour(cluster),
                 label=f"Cluster {cluster}",
             )
-        panel.set_yticks(
-            np.arange(len(shares)) + 0.4 - thickness / 2,
-            [tick_text(v, 20) for v in shares.index],
-            size=9,
-        )
+        panel.set_yticks(np.arange(len(shares)) + 0.4 - thickness / 2, [tick_text(v, 20) for v in shares.index], size=9)
         panel.invert_yaxis()
         panel.set_title(tick_text(label(name)))
         panel.locator_params("x", nbins=3)

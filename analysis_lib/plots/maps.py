@@ -28,9 +28,7 @@ def _map(points: pd.DataFrame) -> tuple[Figure, Axes]:
     margin = max(0.04 * (high - low).max(), 0.005)
     coast = _coastlines()
     faint = (high - low).max() < COAST_DEGREES
-    axes.plot(
-        coast["longitude"], coast["latitude"], color="#cccccc" if faint else GREY, lw=0.6, zorder=0
-    )
+    axes.plot(coast["longitude"], coast["latitude"], color="#cccccc" if faint else GREY, lw=0.6, zorder=0)
     axes.set(
         xlim=(low["longitude"] - margin, high["longitude"] + margin),
         ylim=(low["latitude"] - margin, high["latitude"] + margin),
@@ -59,9 +57,5 @@ def error_map(rows: pd.DataFrame, scored: pd.DataFrame) -> Figure:
         reduce_C_function=np.median, gridsize=35, mincnt=5 if len(points) > 2_000 else 1,
         cmap="RdBu_r", vmin=-0.2, vmax=0.2, edgecolors="#bbbbbb", linewidths=0.2,
     )  # fmt: skip
-    percent_ticks(
-        figure.colorbar(
-            cells, label="Median error of the estimate", shrink=0.7, extend="both"
-        ).ax.yaxis
-    )
+    percent_ticks(figure.colorbar(cells, label="Median error of the estimate", shrink=0.7, extend="both").ax.yaxis)
     return figure

@@ -25,12 +25,8 @@ from analysis_lib.reporting.words import label, short
 
 
 def pair_plot(numbers: pd.DataFrame) -> Figure:
-    points = thinned(numbers.astype(float), 2_000).rename(
-        columns=lambda name: tick_text(label(name), 16)
-    )
-    grid = sns.PairGrid(
-        points, corner=True, height=WIDTH / max(points.shape[1], 2), diag_sharey=False
-    )
+    points = thinned(numbers.astype(float), 2_000).rename(columns=lambda name: tick_text(label(name), 16))
+    grid = sns.PairGrid(points, corner=True, height=WIDTH / max(points.shape[1], 2), diag_sharey=False)
     grid.map_lower(sns.scatterplot, s=6, alpha=0.4, linewidth=0, color=BLUE)
     grid.map_diag(sns.histplot, bins=20, color=BLUE, linewidth=0)
     for axes in filter(None, grid.axes.ravel()):
@@ -48,22 +44,9 @@ def component_prices(components: pd.DataFrame, price: pd.Series, far_out: pd.Ser
     for panel, name in zip(axes, components, strict=True):
         usual = thinned(components[~far_out])
         panel.scatter(
-            usual[name],
-            price[usual.index],
-            s=dot_size(len(usual)),
-            alpha=0.4,
-            linewidths=0,
-            color=BLUE,
-            label="Kept",
+            usual[name], price[usual.index], s=dot_size(len(usual)), alpha=0.4, linewidths=0, color=BLUE, label="Kept"
         )
-        panel.scatter(
-            components[name][far_out],
-            price[far_out],
-            marker="x",
-            s=22,
-            color=ORANGE,
-            label="Left out",
-        )
+        panel.scatter(components[name][far_out], price[far_out], marker="x", s=22, color=ORANGE, label="Left out")
         panel.set(title=name, xlabel="First principal component", yscale="log")
     axes[0].set_ylabel(f"{label('price')}, log scale")
     short_ticks(axes[0].yaxis)
@@ -71,29 +54,21 @@ def component_prices(components: pd.DataFrame, price: pd.Series, far_out: pd.Ser
     return figure
 
 
-def error_curves(
-    curves: Mapping[str, pd.DataFrame], mark_best: bool = True, columns: int = 2
-) -> Figure:
+def error_curves(curves: Mapping[str, pd.DataFrame], mark_best: bool = True, columns: int = 2) -> Figure:
     """Training and validation RMSE against each curve's index."""
-    figure, axes = panels(
-        len(curves), columns, height=3.2 if len(curves) <= 2 else 2.5, sharey=True
-    )
+    figure, axes = panels(len(curves), columns, height=3.2 if len(curves) <= 2 else 2.5, sharey=True)
     for i, (panel, (title, curve)) in enumerate(zip(axes, curves.items(), strict=True)):
         panel.plot(curve["training"], color=BLUE, ls="--", label="Training")
         panel.plot(curve["validation"], color=ORANGE, label="Validation")
         if mark_best:
-            panel.plot(
-                curve["validation"].idxmin(),
-                curve["validation"].min(),
-                "o",
-                color="black",
-                label="Chosen",
-            )
-        panel.set(
-            title=title, xlabel=label(curve.index.name), ylabel=label("rmse") * (i % columns == 0)
-        )
+            panel.plot(curve["validation"].idxmin(), curve["validation"].min(), "o", color="black", label="Chosen")
+        panel.set(title=title, xlabel=label(curve.index.name), ylabel=label("rmse") * (i % columns == 0))
         whole_ticks(panel.xaxis)
         short_ticks(panel.yaxis)
+    if not mark_best:
+        # The first epochs' training error would flatten everything else.
+        every = pd.concat(curves)
+        axes[0].set_ylim(0.95 * every.min(axis=None), 1.1 * every["validation"].max())
     legend_above(figure, axes[0])
     return figure
 
@@ -115,20 +90,9 @@ def fold_spread(scores: pd.DataFrame, published: pd.Series) -> Figure:
     by_model = scores["r2"].unstack("fold", sort=False)
     figure, (axes,) = panels(height=1.3 + 0.42 * len(by_model))
     at = np.arange(len(by_model))
+    axes.scatter(by_model, np.repeat(at, by_model.shape[1]), color=BLUE, alpha=0.5, linewidths=0, label="One fold")
     axes.scatter(
-        by_model,
-        np.repeat(at, by_model.shape[1]),
-        color=BLUE,
-        alpha=0.5,
-        linewidths=0,
-        label="One fold",
-    )
-    axes.scatter(
-        published.where(published > 0).reindex(by_model.index),
-        at,
-        marker="D",
-        color=ORANGE,
-        label="Published",
+        published.where(published > 0).reindex(by_model.index), at, marker="D", color=ORANGE, label="Published"
     )
     axes.set_yticks(at, by_model.index)
     axes.set(xlabel="R² on the held-out fold", ylim=(len(at) - 0.5, -0.5))
@@ -136,9 +100,7 @@ def fold_spread(scores: pd.DataFrame, published: pd.Series) -> Figure:
     return figure
 
 
-def intervals(
-    table: pd.DataFrame, columns: Sequence[str], axis_label: str, zero: bool = True
-) -> Figure:
+def intervals(table: pd.DataFrame, columns: Sequence[str], axis_label: str, zero: bool = True) -> Figure:
     """A dot and a 95% interval for each row. `columns` name the value and the two ends."""
     value, low, high = (table[name] for name in columns)
     figure, (axes,) = panels(height=1.1 + 0.42 * len(table))
@@ -158,12 +120,7 @@ def estimates_against_prices(price: pd.Series, estimates: Mapping[str, np.ndarra
     for panel, (title, estimate) in zip(axes, estimates.items(), strict=True):
         points = thinned(price.to_frame().assign(estimate=np.asarray(estimate)))
         panel.scatter(
-            points["price"],
-            points["estimate"],
-            s=dot_size(len(points)),
-            alpha=0.35,
-            linewidths=0,
-            color=BLUE,
+            points["price"], points["estimate"], s=dot_size(len(points)), alpha=0.35, linewidths=0, color=BLUE
         )
         panel.plot(*[[price.min(), price.max()]] * 2, color="black", lw=1)
         panel.set(title=title, xscale="log", yscale="log", xlabel=label("price"))

@@ -28,12 +28,7 @@ def summary(values: pd.DataFrame, coded: pd.DataFrame) -> Figure:
 def importance(values: pd.DataFrame) -> Figure:
     sizes = values.abs().mean().nlargest(MOST_BARS).iloc[::-1]
     figure, (axes,) = panels(height=1 + 0.3 * len(sizes))
-    axes.barh(
-        range(len(sizes)),
-        sizes,
-        color=BLUE,
-        tick_label=[tick_text(label(name)) for name in sizes.index],
-    )
+    axes.barh(range(len(sizes)), sizes, color=BLUE, tick_label=[tick_text(label(name)) for name in sizes.index])
     axes.set_xlabel("Mean |SHAP| on log price (0.1 is about 10%)")
     return figure
 
@@ -41,9 +36,7 @@ def importance(values: pd.DataFrame) -> Figure:
 def waterfall(parts: pd.Series) -> Figure:
     """From the `base` log-odds to one listing's own, a column at a time."""
     pushes = parts.drop("base").sort_values(key=np.abs, ascending=False)
-    steps = pd.concat(
-        [pushes.iloc[:8], pd.Series({"all other columns": pushes.iloc[8:].sum()})]
-    ).iloc[::-1]
+    steps = pd.concat([pushes.iloc[:8], pd.Series({"all other columns": pushes.iloc[8:].sum()})]).iloc[::-1]
     figure, (axes,) = panels(height=1.3 + 0.32 * len(steps))
     bars = axes.barh(
         range(len(steps)), steps, left=parts["base"] + steps.cumsum() - steps,

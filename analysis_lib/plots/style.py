@@ -15,17 +15,7 @@ from analysis_lib.listings.cleaning import sample_rows
 from analysis_lib.reporting.words import short
 
 # Okabe and Ito's palette, with three of Paul Tol's colours for long legends.
-COLOURS = [
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#CC79A7",
-    "#56B4E9",
-    "#D55E00",
-    "#332288",
-    "#999933",
-    "#882255",
-]
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#999933", "#882255"]
 BLUE, ORANGE, GREY = COLOURS[0], COLOURS[1], "#6b6b6b"
 WIDTH = 7.0
 MOST_POINTS = 15_000
@@ -53,9 +43,7 @@ def colour(number: int) -> str:
     return COLOURS[int(number) % len(COLOURS)]
 
 
-def panels(
-    n: int = 1, columns: int = 2, height: float = 3.2, **shared: Any
-) -> tuple[Figure, list[Axes]]:
+def panels(n: int = 1, columns: int = 2, height: float = 3.2, **shared: Any) -> tuple[Figure, list[Axes]]:
     """A figure of `n` panels, each `height` inches tall."""
     columns = min(n, columns)
     n_rows = -(-n // columns)
@@ -68,10 +56,7 @@ def panels(
 
 def legend_above(figure: Figure, axes: Axes, columns: int = 3, markerscale: float = 1) -> None:
     legend = figure.legend(
-        *axes.get_legend_handles_labels(),
-        loc="outside upper center",
-        ncols=columns,
-        markerscale=markerscale,
+        *axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns, markerscale=markerscale
     )
     for handle in filter(None, legend.legend_handles):
         handle.set_alpha(1)
@@ -91,7 +76,7 @@ def whole_ticks(axis: Any) -> None:
 
 
 def percent_ticks(axis: Any) -> None:
-    axis.set_major_formatter(ticker.PercentFormatter(1))
+    axis.set_major_formatter(lambda share, _: f"{100 * share:z.3g}%")
 
 
 def thinned(rows: pd.DataFrame, most: int = MOST_POINTS) -> pd.DataFrame:

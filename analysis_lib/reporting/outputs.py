@@ -17,22 +17,21 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MANIFEST = ".compendium.json"
-OUR_NAMES = (
-    r"(listings|valuations|new_clusters|review_queue)\.csv|results\.json|(tables|figures)/.*"
-)
+OUR_NAMES = r"(listings|valuations|new_clusters|review_queue)\.csv|results\.json|(tables|figures)/.*"
 
 
 def default_folder(study: str, data: str) -> Path:
-    return Path("outputs", f"{study}-{Path(data).resolve().name.partition('.')[0] or 'data'}")
+    name = re.sub(r"(\.[A-Za-z]+)+$", "", Path(data).resolve().name)
+    folder = Path("outputs", f"{study}-{name or 'data'}")
+    # A checked review queue is the next run's data, and may lie in the very folder named after it.
+    return folder.with_name(f"{folder.name}-2") if Path(data).resolve().is_relative_to(folder.resolve()) else folder
 
 
 def check_folder(folder: Path, sources: Iterable[str]) -> None:
     """Refuse at the start a folder that cannot be written, or where we would write on an input."""
     target = folder.resolve()
     for source in (Path(s).expanduser().resolve() for s in sources if not registry.registered(s)):
-        if source.is_relative_to(target) and re.fullmatch(
-            rf"\.|{OUR_NAMES}", source.relative_to(target).as_posix()
-        ):
+        if source.is_relative_to(target) and re.fullmatch(rf"\.|{OUR_NAMES}", source.relative_to(target).as_posix()):
             raise InputError(
                 f"The results would be written over or among the input, {source}. Set output_dir to another folder."
             )
@@ -48,9 +47,7 @@ def csv_bytes(table: "pd.DataFrame") -> bytes:
         return text.astype("str").str.replace(r"^([-=+@\t\r])", r"'\1", regex=True)
 
     safe = table.apply(lambda column: inert(column) if column.dtype.kind == "O" else column)
-    text = safe.to_csv(
-        index=False, header=list(inert(table.columns.to_series())), lineterminator="\n"
-    )
+    text = safe.to_csv(index=False, header=list(inert(table.columns.to_series())), lineterminator="\n")
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
@@ -64,10 +61,7 @@ def publish(folder: Path, files: Mapping[str, bytes], *, add: bool = False) -> l
     manifest = folder / MANIFEST
     earlier = json.loads(manifest.read_bytes()) if manifest.exists() else {}
     written = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    contents = {
-        **files,
-        MANIFEST: json.dumps({**earlier, **written} if add else written, indent=1).encode(),
-    }
+    contents = {**files, MANIFEST: json.dumps({**earlier, **written} if add else written, indent=1).encode()}
 
     def is_ours(name: str) -> bool:
         path = folder / name

@@ -47,17 +47,11 @@ class Page:
         figure.savefig(drawn, format="png", bbox_inches="tight", pil_kwargs={"compress_level": 0})
         plt.close(figure)
         # A palette makes the file a third of the size.
-        Image.open(drawn).convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE).save(
-            packed, "png"
-        )
+        Image.open(drawn).convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE).save(packed, "png")
         heading = self._keep(f"figures/{name}.png", packed.getvalue(), "Figure")
         source = "data:image/png;base64," + base64.b64encode(packed.getvalue()).decode()
         image = f'<img src="{source}" alt="{html.escape(alt or caption)}" style="max-width: min(100%, 46rem)">'
-        display(
-            HTML(
-                f'<figure class="result">{image}<figcaption>{heading} {as_html(caption)}</figcaption></figure>'
-            )
-        )
+        display(HTML(f'<figure class="result">{image}<figcaption>{heading} {as_html(caption)}</figcaption></figure>'))
 
     def table(self, name: str, table: pd.DataFrame, caption: str) -> None:
         """Show a numbered table, and save it as ``tables/<name>.csv``. A named index is kept."""
@@ -69,23 +63,15 @@ class Page:
             pairs = zip(cells, sides, strict=True)
             return (
                 "<tr>"
-                + "".join(
-                    f'<{tag} style="text-align: {side}">{as_html(cell)}</{tag}>'
-                    for cell, side in pairs
-                )
+                + "".join(f'<{tag} style="text-align: {side}">{as_html(cell)}</{tag}>' for cell, side in pairs)
                 + "</tr>"
             )
 
-        body = "".join(
-            row(list(cells), "td")
-            for cells in zip(*(formatted(c) for _, c in table.items()), strict=True)
-        )
+        body = "".join(row(list(cells), "td") for cells in zip(*(formatted(c) for _, c in table.items()), strict=True))
         grid = f"<table><thead>{row([label(name) for name in table], 'th')}</thead><tbody>{body}</tbody></table>"
         caption = f"<figcaption>{heading} {as_html(caption)}</figcaption>"
         display(
-            HTML(
-                f'<figure class="result">{caption}<div style="overflow-x: auto" tabindex="0">{grid}</div></figure>'
-            )
+            HTML(f'<figure class="result">{caption}<div style="overflow-x: auto" tabindex="0">{grid}</div></figure>')
         )
 
     def _keep(self, path: str, content: bytes, kind: str) -> str:

@@ -54,11 +54,7 @@ def coerce(name: str, value: Any, kind: Any) -> Any:
             return TypeAdapter(kind, config=_LENIENT).validate_python(reading)
         except ValidationError as error:
             problems.append(error.errors()[0]["msg"])
-    problem = (
-        problems[1]
-        if isinstance(value, str) and value[:1] in "[{" and len(problems) > 1
-        else problems[0]
-    )
+    problem = problems[1] if isinstance(value, str) and value[:1] in "[{" and len(problems) > 1 else problems[0]
     raise InputError(f"The parameter {name} cannot be {value!r}. {problem}.")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from analysis_lib.listings import cells
-from analysis_lib.listings.columns import COLUMNS, FREE_TEXT, QUEUE_COLUMNS
+from analysis_lib.listings.columns import COLUMNS, FREE_TEXT, ORIGINAL_ROW, QUEUE_COLUMNS
 from analysis_lib.reporting.words import formatted, label
 
 MOST_CODES = 8
@@ -16,27 +16,15 @@ def queue_file(listings: pd.DataFrame, queue: pd.DataFrame) -> pd.DataFrame:
     is_link = (
         name
         for name in listings
-        if cells.is_text(listings[name])
-        and cells.spread(listings[name]).str.match("https?://").mean() > 0.5
+        if cells.is_text(listings[name]) and cells.spread(listings[name]).str.match("https?://").mean() > 0.5
     )
     sheet = listings.rename(columns={name: f"{name} (file)" for name in QUEUE_COLUMNS})
     if "link" not in sheet:
         sheet = sheet.rename(columns={next(is_link, None): "link"})
-    units = {
-        name: listings.attrs[name] for name in ("currency", "area_unit") if listings.attrs.get(name)
-    }
-    sheet = sheet.join(queue).assign(source_row=listings.index + 1, verdict="", **units)
-    first = [
-        "source_row",
-        "verdict",
-        "score",
-        "kind",
-        "reasons",
-        "listing_id",
-        "link",
-        "price",
-        "expected_price",
-    ]
+    units = {name: listings.attrs[name] for name in ("currency", "area_unit") if listings.attrs.get(name)}
+    source_row = sheet.pop(ORIGINAL_ROW).astype("Int64") if ORIGINAL_ROW in sheet else listings.index + 1
+    sheet = sheet.join(queue).assign(source_row=source_row, verdict="", **units)
+    first = ["source_row", "verdict", "score", "kind", "reasons", "listing_id", "link", "price", "expected_price"]
     sheet = sheet.reindex(columns=[*first, *sheet.columns.difference(first, sort=False)])
     return sheet.sort_values("score", ascending=False, kind="stable")
 
@@ -54,17 +42,13 @@ def category_codes(codes: Mapping[str, pd.Index]) -> pd.DataFrame:
 
     def some(values: pd.Index) -> str:
         more = f", and {len(values) - MOST_CODES:,} more" * (len(values) > MOST_CODES)
-        return (
-            ", ".join(f"{code} = {value}" for code, value in enumerate(values[:MOST_CODES])) + more
-        )
+        return ", ".join(f"{code} = {value}" for code, value in enumerate(values[:MOST_CODES])) + more
 
     return pd.DataFrame({"attribute": map(label, codes), "codes": map(some, codes.values())})
 
 
 def all_codes(codes: Mapping[str, pd.Index]) -> pd.DataFrame:
-    rows = [
-        (name, code, value) for name, values in codes.items() for code, value in enumerate(values)
-    ]
+    rows = [(name, code, value) for name, values in codes.items() for code, value in enumerate(values)]
     return pd.DataFrame(rows, columns=["attribute", "code", "value"])
 
 
@@ -93,7 +77,7 @@ def mean_and_sd(scores: pd.DataFrame, levels: list[str]) -> pd.DataFrame:
     specs = {name: ",.0f" if mean[name].abs().max() > 100 else "z.3f" for name in mean}
     text = {
         name: [
-            f"{m:{spec}}\u00a0±\u00a0{s:{spec}}" for m, s in zip(mean[name], sd[name], strict=True)
+            f"{m:{spec}}\u00a0±\u00a0{s:{spec}}".replace("nan", "–") for m, s in zip(mean[name], sd[name], strict=True)
         ]
         for name, spec in specs.items()
     }
@@ -102,18 +86,10 @@ def mean_and_sd(scores: pd.DataFrame, levels: list[str]) -> pd.DataFrame:
 
 def turned(profile: pd.DataFrame) -> pd.DataFrame:
     """Cluster profiles with a column per cluster, which fits a page when attributes are many."""
-    return (
-        profile.apply(formatted)
-        .T.add_prefix("cluster ")
-        .rename(index=label)
-        .rename_axis("attribute")
-    )
+    return profile.apply(formatted).T.add_prefix("cluster ").rename(index=label).rename_axis("attribute")
 
 
 def queue_kinds(queue: pd.DataFrame, head: pd.DataFrame) -> pd.DataFrame:
     """How many listings are of each kind, in the whole queue and at its head."""
-    counts = {
-        "all listings": queue["kind"].value_counts(),
-        f"top {len(head)}": head["kind"].value_counts(),
-    }
+    counts = {"all listings": queue["kind"].value_counts(), f"top {len(head)}": head["kind"].value_counts()}
     return pd.DataFrame(counts).fillna(0).rename(index={"": "none of these"}).rename_axis("kind")

@@ -18,16 +18,9 @@ class Units:
 # The units of the notebook's listings, set when it reads them.
 units = Units()
 
-MONEY = {
-    "price",
-    "mean_price",
-    "price_indication",
-    "rmse",
-    "estimate",
-    "expected_price",
-    "published_rmse",
-}
+MONEY = {"price", "mean_price", "price_indication", "rmse", "estimate", "expected_price", "published_rmse"}
 PERCENT = {"share", "flagged", "fakes", "coverage", "median_error", "bias", "width"}
+DIFFERENCES = {"change", "difference", "low", "high", "p"}
 NAMES = {
     "r2": "R²", "adjusted_r2": "Adjusted R²", "rmse": "RMSE", "rmse_percent": "RMSE, % of range",
     "published_r2": "Published R²", "published_rmse": "Published RMSE (AUD)", "log_rmse": "RMSE of log price",
@@ -84,9 +77,7 @@ def listed(items: Iterable[Any], last: str = "and") -> str:
 
 def rows_used(used: int, available: int) -> str:
     return (
-        f"all {used:,} listings"
-        if used == available
-        else f"a seeded sample of {used:,} of the {available:,} listings"
+        f"all {used:,} listings" if used == available else f"a seeded sample of {used:,} of the {available:,} listings"
     )
 
 
@@ -98,19 +89,16 @@ def formatted(column: pd.Series) -> pd.Series:
         return column.dt.strftime("%Y-%m-%d").fillna("–")
     if column.dtype.kind not in "iuf":
         return column.astype(object).fillna("–").map(str)
-    values = column.dropna().astype(float)
-    size = values.abs().max()
-    whole = values.mod(1).eq(0).all() or values.abs().median() >= 100
-    digits = (
-        0
-        if whole
-        else 1
-        if size >= 10
-        else 2
-        if column.name in COLUMNS
-        else 3
-        if size >= 0.05
-        else 4
-    )
-    spec = ".1%" if column.name in PERCENT else f"z,.{2 if column.name in COORDINATES else digits}f"
-    return column.map(lambda value: "–" if pd.isna(value) else format(value, spec))
+    is_whole = column.dropna().mod(1).eq(0).all()
+    is_fine = column.name in DIFFERENCES and column.abs().max() < 0.1
+
+    def written(value: float) -> str:
+        if column.name in PERCENT:
+            return f"{value:z.1%}"
+        if column.name == "p" and value < 1e-4:
+            return "< 0.0001"
+        if is_whole or (abs(value) >= 100 and column.name not in COORDINATES):
+            return f"{value:,.0f}"
+        return f"{value:z.{2 if column.name in COLUMNS else 1 if abs(value) >= 10 else 3 + is_fine}f}"
+
+    return column.map(written, na_action="ignore").astype(object).fillna("–")

@@ -21,11 +21,7 @@ def copy_sources(source: Path, target: Path) -> None:
     target.mkdir(parents=True, exist_ok=True)
     for name in BOOK_SOURCES:
         if (source / name).is_dir():
-            shutil.copytree(
-                source / name,
-                target / name,
-                ignore=shutil.ignore_patterns(".*", "outputs", "__pycache__"),
-            )
+            shutil.copytree(source / name, target / name, ignore=shutil.ignore_patterns(".*", "outputs", "__pycache__"))
         else:
             shutil.copy(source / name, target / name)
 
@@ -43,9 +39,7 @@ def execute_runs(runs: list[BookRun], say: Say) -> list[BookRun]:
     live, due = [run for run in runs if run.can_execute], []
     for run in runs:
         if run not in live:
-            say(
-                f"{run.name}: showing the stored run; `compendium fetch {run.parameters['data']}` gets its data"
-            )
+            say(f"{run.name}: showing the stored run; `compendium fetch {run.parameters['data']}` gets its data")
         elif run.is_current(key := run.key()):
             say(f"{run.name}: unchanged")
         else:
@@ -54,9 +48,7 @@ def execute_runs(runs: list[BookRun], say: Say) -> list[BookRun]:
         # Each run may take a few GB, so memory and not the cores limits how many go at once.
         at_once = min(len(due), joblib.cpu_count(), 3)
         say(f"Executing {', '.join(run.name for run, _ in due)}")
-        tasks = (
-            joblib.delayed(run.execute)(key, joblib.cpu_count() // at_once) for run, key in due
-        )
+        tasks = (joblib.delayed(run.execute)(key, joblib.cpu_count() // at_once) for run, key in due)
         for line in joblib.Parallel(at_once, batch_size=1, return_as="generator_unordered")(tasks):
             say(line)
     return live
@@ -79,23 +71,11 @@ def render(live: list[BookRun], say: Say) -> None:
         return
     say("Rendering the pages")
     jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-    arguments = [
-        "build",
-        str(source),
-        "--path-output",
-        str(rendered),
-        "--warningiserror",
-        "--keep-going",
-        "-q",
-    ]
-    result = subprocess.run(
-        [*jupyter_book, *arguments], capture_output=True, text=True, check=False
-    )
+    arguments = ["build", str(source), "--path-output", str(rendered), "--warningiserror", "--keep-going", "-q"]
+    result = subprocess.run([*jupyter_book, *arguments], capture_output=True, text=True, check=False)
     if result.returncode:
         problems = result.stderr.partition("Traceback")[0].strip() or result.stderr
-        raise InputError(
-            f"The book did not render, and the last good one is left in place.\n{problems}"
-        )
+        raise InputError(f"The book did not render, and the last good one is left in place.\n{problems}")
     if HTML.exists():
         HTML.rename(rendered / "previous")
     (rendered / HTML).rename(HTML)

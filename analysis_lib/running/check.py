@@ -11,28 +11,20 @@ from analysis_lib.listings.reading import read_source
 from analysis_lib.listings.studies import STUDIES, choose_features
 from analysis_lib.reporting.parameters import ColumnMap, coerce
 
-OPTIONS: dict[str, Any] = {
-    "columns": ColumnMap | None,
-    "area_unit": str | None,
-    "day_first": bool | None,
-}
+OPTIONS: dict[str, Any] = {"columns": ColumnMap | None, "area_unit": str | None, "day_first": bool | None}
 
 
 def check(source: str, parameters: Mapping[str, str]) -> Iterator[str]:
     for name in parameters.keys() - OPTIONS:
         raise InputError(f"check has no parameter {name!r}. {did_you_mean(name, OPTIONS)}")
-    reading = read_source(
-        source, **{name: coerce(name, value, OPTIONS[name]) for name, value in parameters.items()}
-    )
+    reading = read_source(source, **{name: coerce(name, value, OPTIONS[name]) for name, value in parameters.items()})
     listings = reading.listings
     yield f"{len(listings):,} listings\n"
     if len(reading.matched):
         table = reading.matched.reset_index().astype(str)
         widths = [max(len(name), column.str.len().max()) for name, column in table.items()]
         for row in [table.columns, *table.to_numpy()]:
-            yield "  ".join(
-                cell.ljust(width) for cell, width in zip(row, widths, strict=True)
-            ).rstrip()
+            yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
     yield f"\nOther columns: {', '.join(name for name in listings if name not in COLUMNS) or 'none'}"
     yield f"Currency: {listings.attrs['currency'] or 'not stated'}"
     if "area" in listings:
@@ -45,9 +37,7 @@ def check(source: str, parameters: Mapping[str, str]) -> Iterator[str]:
             features = choose_features(cleaning.rows, name)
             if "price" in features and "label" in listings:
                 as_labels(listings["label"])
-            cleaning.leave_out_incomplete(
-                ["price"] * study.needs_price + features * bool(study.least_filled)
-            )
+            cleaning.leave_out_incomplete(["price"] * study.needs_price + features * bool(study.least_filled))
             yield f"{name}: yes, up to {len(cleaning.usable_rows()):,} listings, with {', '.join(features)}"
         except InputError as error:
             yield f"{name}: no. {error}"

@@ -34,24 +34,14 @@ def scorecard(project: Path, study: str) -> str:
     runs = {run.name: _results(project, run.name) for run in read_runs(project)}
     found: dict[str, list[tuple[str, dict[str, str]]]] = {}
     for name, results in runs.items():
-        market = (
-            data_sets()[results["data"]].title
-            if results["data"] in data_sets()
-            else results["data"]
-        )
+        market = data_sets()[results["data"]].title if results["data"] in data_sets() else results["data"]
         for claim in results["claims"] if results["study"] == study else ():
-            found.setdefault(claim["claim"], []).append(
-                (f"[{as_markdown(market)}](runs/{name}.ipynb)", claim)
-            )
+            found.setdefault(claim["claim"], []).append((f"[{as_markdown(market)}](runs/{name}.ipynb)", claim))
     blocks = []
     for text, findings in found.items():
         first = findings[0][1]
         rows = [
-            [
-                link,
-                as_markdown(c["ours"]),
-                f'<span class="verdict {c["verdict"].split()[0]}">{c["verdict"]}</span>',
-            ]
+            [link, as_markdown(c["ours"]), f'<span class="verdict {c["verdict"].split()[0]}">{c["verdict"]}</span>']
             for link, c in findings
         ]
         blocks += [
@@ -63,20 +53,9 @@ def scorecard(project: Path, study: str) -> str:
 
 def data_card(_project: Path, name: str) -> str:
     entry = data_sets()[name]
-    getting = "Nothing to fetch" if name == BUNDLED else f"`compendium fetch {name}`"
-    facts = {
-        "Name": f"`{name}`",
-        "Source": as_markdown(entry.credit),
-        "Licence": entry.licence,
-        "To get it": getting,
-    }
-    lines = [
-        entry.about,
-        "",
-        *(f"**{key}:** {value}\\" for key, value in facts.items()),
-        "**Quirks:**",
-        "",
-    ]
+    getting = "it comes with the project" if name == BUNDLED else f"`compendium fetch {name}`"
+    facts = {"Name": f"`{name}`", "Source": as_markdown(entry.credit), "Licence": entry.licence, "To get it": getting}
+    lines = [entry.about, "", *(f"**{key}:** {value}\\" for key, value in facts.items()), "**Quirks:**", ""]
     return "\n".join([*lines, *(f"- {as_markdown(quirk)}" for quirk in entry.quirks)])
 
 
@@ -84,22 +63,11 @@ def parameters(project: Path, study: str) -> str:
     """A notebook's own parameters, or with "common" those that all three share."""
     declared = {}
     for name, path in NOTEBOOKS.items():
-        cell = next(
-            c
-            for c in nbformat.read(project / path, 4).cells
-            if "parameters" in c.metadata.get("tags", [])
-        )
-        declared[name] = re.findall(
-            r"^(\w+)(?::[^=]+)? = (.+?)  # (.+)$", cell.source, re.MULTILINE
-        )
+        cell = next(c for c in nbformat.read(project / path, 4).cells if "parameters" in c.metadata.get("tags", []))
+        declared[name] = re.findall(r"^(\w+)(?::[^=]+)? = (.+?)  # (.+)$", cell.source, re.MULTILINE)
     common = [line for line in declared["spain"] if all(line in own for own in declared.values())]
-    lines = (
-        common if study == "common" else [line for line in declared[study] if line not in common]
-    )
-    return _table(
-        ["Parameter", "Default", "Meaning"],
-        [[f"`{n}`", f"`{d}`", as_markdown(m)] for n, d, m in lines],
-    )
+    lines = common if study == "common" else [line for line in declared[study] if line not in common]
+    return _table(["Parameter", "Default", "Meaning"], [[f"`{n}`", f"`{d}`", as_markdown(m)] for n, d, m in lines])
 
 
 def _directive(write: Callable[[Path, str], str]) -> type[SphinxDirective]:

@@ -16,12 +16,7 @@ def execute(notebook: Path, parameters: Mapping[str, Any], progress: str) -> Not
     """The executed notebook, less papermill's metadata, which holds paths and times."""
     # The notebook reports an unknown parameter itself, and better.
     logging.getLogger("papermill").setLevel(logging.ERROR)
-    bar = {
-        "desc": progress,
-        "leave": False,
-        "mininterval": 2,
-        "bar_format": "{desc}: cell {n} of {total}, {elapsed}",
-    }
+    bar = {"desc": progress, "leave": False, "mininterval": 2, "bar_format": "{desc}: cell {n} of {total}, {elapsed}"}
     try:
         executed = papermill.execute_notebook(
             notebook,
@@ -48,6 +43,4 @@ def execute(notebook: Path, parameters: Mapping[str, Any], progress: str) -> Not
 def output_folder(executed: NotebookNode) -> Path:
     """Where the notebook wrote its results, as its colophon says."""
     outputs = (output for cell in executed.cells for output in cell.get("outputs", []))
-    return next(
-        Path(o.metadata["output_dir"]) for o in outputs if "output_dir" in o.get("metadata", {})
-    )
+    return next(Path(o.metadata["output_dir"]) for o in outputs if "output_dir" in o.get("metadata", {}))

@@ -45,13 +45,9 @@ def report_html(executed: NotebookNode) -> str:
             parts.append(markdown.render(cell.source))
         for data in (output.get("data", {}) for output in cell.get("outputs", [])):
             if "image/png" in data:
-                parts.append(
-                    f'<img alt="A figure" src="data:image/png;base64,{data["image/png"]}">'
-                )
+                parts.append(f'<img alt="A figure" src="data:image/png;base64,{data["image/png"]}">')
             else:
-                parts.append(
-                    data.get("text/html") or markdown.render(data.get("text/markdown", ""))
-                )
+                parts.append(data.get("text/html") or markdown.render(data.get("text/markdown", "")))
     title = html.escape(executed.cells[0].source.partition("\n")[0].lstrip("# "))
     style = (ROOT / "book/_static/results.css").read_text("utf-8")
     return PAGE.format(title=title, style=style, body="\n".join(parts))

@@ -46,16 +46,10 @@ class BookRun(pydantic.BaseModel, extra="forbid"):
 
     def key(self) -> str:
         """A hash of all that the run depends on."""
-        inputs = [
-            registry.fingerprint(self.parameters[n])
-            for n in ("data", "new_listings")
-            if self.parameters.get(n)
-        ]
+        inputs = [registry.fingerprint(self.parameters[n]) for n in ("data", "new_listings") if self.parameters.get(n)]
         library = [*PACKAGE.rglob("*.py"), *(ROOT / "data").iterdir()]
         versions = sorted(f"{d.name}=={d.version}" for d in metadata.distributions())
-        return hash_files(
-            [self.notebook, *library], self.model_dump_json(), *inputs, *versions, sys.version
-        )
+        return hash_files([self.notebook, *library], self.model_dump_json(), *inputs, *versions, sys.version)
 
     def is_current(self, key: str) -> bool:
         stamp = CACHE / self.name / "key"
@@ -73,9 +67,7 @@ class BookRun(pydantic.BaseModel, extra="forbid"):
             raise InputError(f"Run {self.name}: {error}") from None
         folder = output_folder(executed)
         link = f"{{download}}`Download this chapter's notebook </{self.notebook.as_posix()}>`"
-        executed.cells[0].source = (
-            f"# {self.title}\n\n{link}\n" + executed.cells[0].source.partition("\n")[2]
-        )
+        executed.cells[0].source = f"# {self.title}\n\n{link}\n" + executed.cells[0].source.partition("\n")[2]
         shutil.rmtree(self.chapter, ignore_errors=True)
         self.chapter.mkdir(parents=True)
         nbformat.write(executed, self.chapter / f"{self.name}.ipynb")
@@ -97,10 +89,7 @@ class BookRun(pydantic.BaseModel, extra="forbid"):
             ]
             for folder in (STORED, self.chapter)
         ]
-        stored, fresh = (
-            json.loads((folder / f"{self.name}.json").read_bytes())
-            for folder in (STORED, self.chapter)
-        )
+        stored, fresh = (json.loads((folder / f"{self.name}.json").read_bytes()) for folder in (STORED, self.chapter))
         return ["its cells differ"] * (cells[0] != cells[1]) + result_differences(stored, fresh)
 
 
@@ -129,19 +118,14 @@ def read_runs(project: Path = Path()) -> list[BookRun]:
             "There is no book/runs.yml here. Go to the project's folder, or make one with `compendium init DIR`."
         )
     try:
-        runs = [
-            BookRun(name=name, **entry)
-            for name, entry in yaml.safe_load(path.read_text("utf-8")).items()
-        ]
+        runs = [BookRun(name=name, **entry) for name, entry in yaml.safe_load(path.read_text("utf-8")).items()]
     except (yaml.YAMLError, pydantic.ValidationError, TypeError, AttributeError) as error:
         raise InputError(
             f"{path} cannot be read. Each run needs a title, a notebook and parameters. {error}"
         ) from error
     for run in runs:
         if not (project / run.notebook).is_file() or not run.parameters.get("data"):
-            raise InputError(
-                f"Run {run.name} needs a notebook that exists, and data among its parameters."
-            )
+            raise InputError(f"Run {run.name} needs a notebook that exists, and data among its parameters.")
     return runs
 
 

@@ -32,68 +32,44 @@ class Comparables:
         if len(located) > 30:
             reach = KDTree(located).query(located[:: max(1, len(located) // 2_000)], k=[30])[0]
             self.step_km_ = max(0.05, float(np.median(reach)))
-        self.typical_ = (
-            own.numbers[own.numbers.columns.intersection(list(STEPS))].median().fillna(0)
-        )
+        self.typical_ = own.numbers[own.numbers.columns.intersection(list(STEPS))].median().fillna(0)
         self.trees_ = {name: KDTree(space) for name, space in self._spaces(own).items()}
         return self
 
     def _spaces(self, listings: Encoded) -> dict[str, np.ndarray]:
         def scattered(name: str, apart: float) -> np.ndarray:
-            codes = (
-                listings.codes[name].to_numpy()
-                if name in listings.codes
-                else np.zeros(len(listings.points))
-            )
+            codes = listings.codes[name].to_numpy() if name in listings.codes else np.zeros(len(listings.points))
             return apart * codes[:, None]
 
-        where = np.where(
-            np.isnan(listings.points), 1e7 + scattered("place", 30), listings.points / self.step_km_
-        )
-        sizes = (
-            listings.numbers[self.typical_.index].fillna(self.typical_)
-            / pd.Series(STEPS)[self.typical_.index]
-        )
+        where = np.where(np.isnan(listings.points), 1e7 + scattered("place", 30), listings.points / self.step_km_)
+        sizes = listings.numbers[self.typical_.index].fillna(self.typical_) / pd.Series(STEPS)[self.typical_.index]
         kind = scattered("property_type", 2.4)
         alike = np.hstack([sizes, np.cos(kind), np.sin(kind)])
         return {"near": np.hstack([where, 0.01 * alike]), "alike": np.hstack([where, alike])}
 
-    def nearest(
-        self, listings: Encoded, own_home: np.ndarray, space: str, n: int
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def nearest(self, listings: Encoded, own_home: np.ndarray, space: str, n: int) -> tuple[np.ndarray, np.ndarray]:
         """The distances to the `n` nearest other homes, and those homes' numbers."""
         n = min(n, len(self.rows_) - 1)
-        distances, homes = self.trees_[space].query(
-            self._spaces(listings)[space], n + 1, workers=threads()
-        )
+        distances, homes = self.trees_[space].query(self._spaces(listings)[space], n + 1, workers=threads())
         others = homes != own_home[:, None]
         others[others.all(axis=1), -1] = False
-        return distances[others].reshape(-1, n).astype(np.float32), homes[others].reshape(
-            -1, n
-        ).astype(np.int32)
+        return distances[others].reshape(-1, n).astype(np.float32), homes[others].reshape(-1, n).astype(np.int32)
 
     def around(self, listings: Encoded, own_home: np.ndarray) -> Neighbours:
-        return {
-            space: self.nearest(listings, own_home, space, rings[-1])
-            for space, rings in RINGS.items()
-        }
+        return {space: self.nearest(listings, own_home, space, rings[-1]) for space, rings in RINGS.items()}
 
     def per_home(self, values: np.ndarray) -> np.ndarray:
         return (np.bincount(self.homes_, values) / np.bincount(self.homes_)).astype(np.float32)
 
 
-def neighbour_features(
-    neighbours: Neighbours, values: dict[str, np.ndarray]
-) -> dict[str, np.ndarray]:
+def neighbour_features(neighbours: Neighbours, values: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Averages of the per-home `values` over the neighbours; for the premium, over each ring."""
     features = {}
     for space, (distances, homes) in neighbours.items():
         weights = 1 / (distances + 0.1)
         for name, per_home in values.items():
             for k in RINGS[space] if name == "premium" else RINGS[space][-2:-1]:
-                features[f"{space} {k} {name}"] = np.average(
-                    per_home[homes[:, :k]], 1, weights[:, :k]
-                )
+                features[f"{space} {k} {name}"] = np.average(per_home[homes[:, :k]], 1, weights[:, :k])
         premiums, close = values["premium"][homes[:, :12]], np.exp(-5 * distances[:, :12])
         features |= {
             f"{space} spread": premiums.std(axis=1),
@@ -108,9 +84,7 @@ def neighbour_features(
 class GroupLevels:
     """The shrunken mean of a value in each category, such as a street, and its other homes."""
 
-    def fit_transform(
-        self, codes: pd.DataFrame, values: np.ndarray, homes: np.ndarray
-    ) -> dict[str, np.ndarray]:
+    def fit_transform(self, codes: pd.DataFrame, values: np.ndarray, homes: np.ndarray) -> dict[str, np.ndarray]:
         """Each row's levels leave out a slice of the homes that holds its own.
 
         Leaving out only its own home would let a tree work its value out from the level.
@@ -120,14 +94,8 @@ class GroupLevels:
         for name, column in codes.items():
             code = column.to_numpy().astype(np.int64) + 1
             cell = pd.factorize(code * GROUP_FOLDS + homes % GROUP_FOLDS)[0]
-            total, count = self.totals_[name] = (
-                np.bincount(code, weights * values),
-                np.bincount(code, weights),
-            )
-            own_total, own_count = (
-                np.bincount(cell, weights * values)[cell],
-                np.bincount(cell, weights)[cell],
-            )
+            total, count = self.totals_[name] = (np.bincount(code, weights * values), np.bincount(code, weights))
+            own_total, own_count = (np.bincount(cell, weights * values)[cell], np.bincount(cell, weights)[cell])
             level = (total[code] - own_total) / (count[code] - own_count + 1)
             features |= _level(name, level, count[code] - 1)
         return features

@@ -22,9 +22,7 @@ def priced_homes(rows: pd.DataFrame, limit: float) -> pd.DataFrame:
     return rows[(log_price - log_price.mean()).abs() <= limit * log_price.std()]
 
 
-def holdout_schemes(
-    rows: pd.DataFrame, homes: pd.Series, n_folds: int, seed: int
-) -> dict[str, list[Fold]]:
+def holdout_schemes(rows: pd.DataFrame, homes: pd.Series, n_folds: int, seed: int) -> dict[str, list[Fold]]:
     """Random folds; the newest fifth, given dates; and whole areas, given coordinates or regions.
 
     A scheme is left out if one of its folds has too few homes to train on.
@@ -37,15 +35,10 @@ def holdout_schemes(
     points = rows.reindex(columns=COORDINATES)
     area = rows["region"] if "region" in rows else pd.Series(0, rows.index)
     if points.notna().all(axis=1).mean() > 0.5:
-        area = OrderedKMeans(6 * n_folds, n_init=1, random_state=seed).fit_predict(
-            points.fillna(points.median())
-        )
+        area = OrderedKMeans(6 * n_folds, n_init=1, random_state=seed).fit_predict(points.fillna(points.median()))
     if pd.Series(area).nunique() >= n_folds:
         schemes[AREAS_OUT] = group_folds(area, n_folds, seed)
-    apart = {
-        name: [(a[~np.isin(home[a], home[b])], b) for a, b in folds]
-        for name, folds in schemes.items()
-    }
+    apart = {name: [(a[~np.isin(home[a], home[b])], b) for a, b in folds] for name, folds in schemes.items()}
     usable = {
         name: folds
         for name, folds in apart.items()
@@ -55,11 +48,7 @@ def holdout_schemes(
 
 
 def held_out_valuations(
-    valuer: Valuer,
-    rows: pd.DataFrame,
-    homes: pd.Series,
-    schemes: Mapping[str, list[Fold]],
-    coverage: float,
+    valuer: Valuer, rows: pd.DataFrame, homes: pd.Series, schemes: Mapping[str, list[Fold]], coverage: float
 ) -> pd.DataFrame:
     """Value each scheme's held-out rows with a copy of `valuer` that has not seen them."""
 
@@ -67,13 +56,9 @@ def held_out_valuations(
         train, test = (rows.iloc[part] for part in task[1])
         fitted = clone(valuer).fit(train, train["price"])
         low, high = fitted.predict_interval(test, coverage).T
-        return test[["price"]].assign(
-            scheme=task[0], home=homes, estimate=fitted.predict(test), low=low, high=high
-        )
+        return test[["price"]].assign(scheme=task[0], home=homes, estimate=fitted.predict(test), low=low, high=high)
 
-    return pd.concat(
-        parallel_map(value, [(name, fold) for name in schemes for fold in schemes[name]])
-    )
+    return pd.concat(parallel_map(value, [(name, fold) for name in schemes for fold in schemes[name]]))
 
 
 def accuracy(scored: pd.DataFrame) -> pd.Series:
@@ -105,9 +90,7 @@ def price_drivers(valuer: Valuer, rows: pd.DataFrame, n_rows: int, seed: int) ->
     """
     import shap
 
-    complete = rows[valuer.columns_].dropna(
-        subset=[n for n in valuer.columns_ if rows[n].isna().mean() < 0.01]
-    )
+    complete = rows[valuer.columns_].dropna(subset=[n for n in valuer.columns_ if rows[n].isna().mean() < 0.01])
     sample = sample_rows(complete if len(complete) > 1 else rows[valuer.columns_], n_rows, seed)
     place = _place_columns(valuer.history_)
     players = ({"location": place} if place else {}) | {n: [n] for n in sample if n not in place}
@@ -121,12 +104,8 @@ def price_drivers(valuer: Valuer, rows: pd.DataFrame, n_rows: int, seed: int) ->
         return np.log(valuer.predict(pd.concat(parts, axis=1)))
 
     positions = np.repeat(np.arange(len(sample), dtype=float)[:, None], len(players), axis=1)
-    explainer = shap.PermutationExplainer(
-        log_price, positions[:: max(1, len(sample) // 10)], seed=seed
-    )
-    values = explainer(
-        positions, max_evals=2 * len(players) + 1, batch_size=1_000, silent=True
-    ).values
+    explainer = shap.PermutationExplainer(log_price, positions[:: max(1, len(sample) // 10)], seed=seed)
+    values = explainer(positions, max_evals=2 * len(players) + 1, batch_size=1_000, silent=True).values
     return pd.DataFrame(values, sample.index, list(players))
 
 

@@ -31,15 +31,9 @@ class ListingEncoder:
 
     def fit(self, X: pd.DataFrame) -> Self:
         text = [name for name in X if cells.is_text(X[name])]
-        prose = [
-            n
-            for n in text
-            if n == "description" or (n != "address" and cells.spread(X[n]).str.len().mean() > 60)
-        ]
+        prose = [n for n in text if n == "description" or (n != "address" and cells.spread(X[n]).str.len().mean() > 60)]
         self.numeric_ = [name for name in X if name not in text]
-        self.skewed_ = [
-            n for n in self.numeric_ if n in AREAS or (n != "date" and _is_skewed(_floats(X[n])))
-        ]
+        self.skewed_ = [n for n in self.numeric_ if n in AREAS or (n != "date" and _is_skewed(_floats(X[n])))]
         self.categorical_ = [name for name in text if name not in prose and name != "address"]
         self.words_ = {}
         for name in prose:
@@ -53,15 +47,11 @@ class ListingEncoder:
         self.values_ = {name: pd.Index(keys[name].dropna().unique()) for name in keys}
         codes = self._codes(keys)
         self.groups_ = {
-            names: pd.Index(pd.unique(_joined(codes, names)))
-            for names in GROUPINGS
-            if set(names) <= set(codes)
+            names: pd.Index(pd.unique(_joined(codes, names))) for names in GROUPINGS if set(names) <= set(codes)
         }
         self.place_centres_ = None
         if set(COORDINATES) <= set(X) and "place" in codes:
-            self.place_centres_ = (
-                X[COORDINATES].groupby(codes["place"].to_numpy()).median().drop(-1, errors="ignore")
-            )
+            self.place_centres_ = X[COORDINATES].groupby(codes["place"].to_numpy()).median().drop(-1, errors="ignore")
         return self
 
     def transform(self, X: pd.DataFrame) -> Encoded:
@@ -71,25 +61,19 @@ class ListingEncoder:
         if set(AREAS) <= set(numbers):
             numbers["area to land"] = numbers["area"] - numbers["land_area"]
         if {"area", "bedrooms"} <= set(numbers):
-            numbers["area per bedroom"] = numbers["area"] - np.log1p(
-                numbers["bedrooms"].clip(lower=0)
-            )
+            numbers["area per bedroom"] = numbers["area"] - np.log1p(numbers["bedrooms"].clip(lower=0))
         if "address" in X:
             numbers["shares a street number"] = X["address"].str.contains(r"\d\w?\s*/")
         for name, counter in self.words_.items():
             words = [f"{name}: {word}" for word in counter.get_feature_names_out()]
             numbers = numbers.join(
-                pd.DataFrame(
-                    counter.transform(X[name].fillna("")).astype(np.int8).toarray(), columns=words
-                )
+                pd.DataFrame(counter.transform(X[name].fillna("")).astype(np.int8).toarray(), columns=words)
             )
         codes = self._codes(self._keys(X))
         for names, known in self.groups_.items():
             codes[" and ".join(names)] = known.get_indexer(_joined(codes, names))
         points = self._points(X, codes)
-        codes = codes.drop(
-            columns=["size", "bedrooms", *(["region"] if "region" in X else [])], errors="ignore"
-        )
+        codes = codes.drop(columns=["size", "bedrooms", *(["region"] if "region" in X else [])], errors="ignore")
         return Encoded(numbers.astype(np.float32), codes.astype(np.int32), points)
 
     def _keys(self, X: pd.DataFrame) -> pd.DataFrame:
@@ -97,13 +81,9 @@ class ListingEncoder:
         if "address" in X:
             # Without its door numbers an address is a street. Its last parts are a town and a state.
             words = X["address"].str.lower().str.replace(r"\s+", " ", regex=True)
-            words = words.str.replace(
-                r"^(?:(?:no|lot|unit|apt|flat)\b\W*|[^\s,]*\d[^\s,]*[ ,]*)+", "", regex=True
-            )
+            words = words.str.replace(r"^(?:(?:no|lot|unit|apt|flat)\b\W*|[^\s,]*\d[^\s,]*[ ,]*)+", "", regex=True)
             keys["street"] = words + " " + keys["region"].fillna("") if "region" in keys else words
-            keys["place"] = words.str.replace(
-                r"^.*,\s*([^,]+,[^,]+)$|^[^,]*,\s*([^,]+)$", r"\1\2", regex=True
-            )
+            keys["place"] = words.str.replace(r"^.*,\s*([^,]+,[^,]+)$|^[^,]*,\s*([^,]+)$", r"\1\2", regex=True)
         if "region" in keys:
             keys["place"] = keys["region"]
         if sizes := [name for name in AREAS if name in X]:
@@ -115,21 +95,14 @@ class ListingEncoder:
         return pd.DataFrame(keys, X.index)
 
     def _codes(self, keys: pd.DataFrame) -> pd.DataFrame:
-        return pd.DataFrame(
-            {name: known.get_indexer(keys[name]) for name, known in self.values_.items()},
-            keys.index,
-        )
+        return pd.DataFrame({name: known.get_indexer(keys[name]) for name, known in self.values_.items()}, keys.index)
 
     def _points(self, X: pd.DataFrame, codes: pd.DataFrame) -> np.ndarray:
         degrees = X.reindex(columns=COORDINATES).astype(float)
         if self.place_centres_ is not None:
             degrees = degrees.fillna(self.place_centres_.reindex(codes["place"]).set_axis(X.index))
         north, east = np.radians(degrees.to_numpy().T)
-        on_sphere = (
-            np.cos(north) * np.cos(east),
-            np.cos(north) * np.sin(east),
-            np.sin(north) + 0 * east,
-        )
+        on_sphere = (np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north) + 0 * east)
         return np.degrees(KM_PER_DEGREE) * np.column_stack(on_sphere)
 
 

@@ -26,25 +26,17 @@ def _kind(name: str, column: pd.Series) -> str:
     return "M" if name == "date" else "f" if name in NUMERIC else cells.typed(column).dtype.kind
 
 
-def model_inputs(
-    listings: pd.DataFrame, price: np.ndarray, guard: bool = True
-) -> tuple[pd.DataFrame, dict[str, str]]:
+def model_inputs(listings: pd.DataFrame, price: np.ndarray, guard: bool = True) -> tuple[pd.DataFrame, dict[str, str]]:
     """The columns that describe the homes, and those that the leak guard dropped, with reasons."""
     listings = listings.drop(columns=["price", "label"], errors="ignore")
-    inputs = pd.DataFrame(
-        {n: _as_type(c, _kind(n, c)) for n, c in listings.items()}, listings.index, copy=False
-    )
+    inputs = pd.DataFrame({n: _as_type(c, _kind(n, c)) for n, c in listings.items()}, listings.index, copy=False)
     dropped = price_leaks(inputs, price) if guard else {}
-    useful = [
-        name for name in inputs if name not in dropped and inputs[name].nunique(dropna=False) > 1
-    ]
+    useful = [name for name in inputs if name not in dropped and inputs[name].nunique(dropna=False) > 1]
     return without_impossible_values(inputs[useful]), dropped
 
 
 def conform(new: pd.DataFrame, history: pd.DataFrame) -> pd.DataFrame:
     """New listings in the history's columns and types. A column that they lack is blank."""
     new = new.reindex(columns=history.columns)
-    typed = pd.DataFrame(
-        {name: _as_type(new[name], history[name].dtype.kind) for name in history}, new.index
-    )
+    typed = pd.DataFrame({name: _as_type(new[name], history[name].dtype.kind) for name in history}, new.index)
     return without_impossible_values(typed, history)

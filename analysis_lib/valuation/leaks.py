@@ -33,16 +33,12 @@ def price_leaks(listings: pd.DataFrame, price: np.ndarray) -> dict[str, str]:
             leaks[name] = "is another price"
     # The file's own size column may have gone unrecognised, so its numbers are tried as sizes too.
     # Of a size and a price per size, the size is the one with fewer distinct values.
-    varied = list(
-        numbers.nunique().loc[lambda counts: counts > LEAST_ROWS].sort_values(kind="stable").index
-    )
+    varied = list(numbers.nunique().loc[lambda counts: counts > LEAST_ROWS].sort_values(kind="stable").index)
     for divisor, size in pd.concat([sizes, numbers[varied[-20:]]], axis=1).items():
         if divisor not in leaks:
             per_size = y / size.where(size > 0)
             found = [
-                name
-                for name in varied
-                if name != divisor and _rank_correlation(numbers[name], per_size) > IN_STEP
+                name for name in varied if name != divisor and _rank_correlation(numbers[name], per_size) > IN_STEP
             ]
             leaks |= dict.fromkeys(found, f"is the price divided by {divisor}")
     return leaks
@@ -51,11 +47,7 @@ def price_leaks(listings: pd.DataFrame, price: np.ndarray) -> dict[str, str]:
 def _numbers_in(column: pd.Series) -> pd.Series:
     if not cells.is_text(column):
         return column.astype(float)
-    return (
-        read_prices(column)["price"]
-        if column.str.contains(r"\d").any()
-        else pd.Series(np.nan, column.index)
-    )
+    return read_prices(column)["price"] if column.str.contains(r"\d").any() else pd.Series(np.nan, column.index)
 
 
 def _rank_correlation(a: pd.Series, b: pd.Series) -> float:

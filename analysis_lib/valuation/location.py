@@ -8,7 +8,7 @@ from sklearn.pipeline import Pipeline
 
 from analysis_lib.clustering.distances import scaled_kmeans
 from analysis_lib.listings.columns import COORDINATES
-from analysis_lib.models.cluster_feature import cluster_columns
+from analysis_lib.models.cluster_feature import clusters_in_fold
 from analysis_lib.models.validation import Fold, group_folds, over_folds, rmse
 from analysis_lib.parallel import parallel_map, threads
 from analysis_lib.valuation.boosting import boost
@@ -47,7 +47,7 @@ def location_errors(
         k = min(centre_counts, key=lambda k: error(to_centres(k, fit), fit, check))
         ways = {
             "No location": sizes[:, :0],
-            "Cluster label": cluster_columns(clusterer, X, train),
+            "Cluster label": clusters_in_fold(clusterer, X, train),
             BASELINE: X[COORDINATES].to_numpy(),
             "Distances to centres": to_centres(k, train),
             "Coordinates and comparables": _with_comparables(X, y, home, train),
@@ -57,9 +57,7 @@ def location_errors(
     return pd.DataFrame(parallel_map(score, folds))
 
 
-def _with_comparables(
-    X: pd.DataFrame, y: np.ndarray, homes: np.ndarray, train: np.ndarray
-) -> np.ndarray:
+def _with_comparables(X: pd.DataFrame, y: np.ndarray, homes: np.ndarray, train: np.ndarray) -> np.ndarray:
     listings = ListingEncoder().fit(X.iloc[train]).transform(X)
     own = np.full(len(X), NO_HOME)
     own[train] = pd.factorize(homes[train])[0]

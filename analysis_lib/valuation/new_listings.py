@@ -24,9 +24,7 @@ def value_listings(valuer: Valuer, new: pd.DataFrame, coverage: float = 0.9) -> 
         .groupby("listing")
         .agg("; ".join)
     )
-    table = pd.DataFrame(
-        {"estimate": valuer.predict(new), "low": low, "high": high}, new.index
-    ).round(2)
+    table = pd.DataFrame({"estimate": valuer.predict(new), "low": low, "high": high}, new.index).round(2)
     return table.join(by_listing).assign(warning=_warnings(valuer.history_, new, similar))
 
 
@@ -39,15 +37,11 @@ def _warnings(history: pd.DataFrame, new: pd.DataFrame, similar: pd.DataFrame) -
         unlike[f"{name} is outside the history's range"] = (new[name] < low) | (new[name] > high)
     for name in shared.intersection(CATEGORIES):
         known = history[name].dropna().str.lower().unique()
-        unlike[f"{name} is not in the history"] = new[name].notna() & ~new[name].str.lower().isin(
-            known
-        )
+        unlike[f"{name} is not in the history"] = new[name].notna() & ~new[name].str.lower().isin(known)
     if set(COORDINATES) <= set(shared):
         nearest = similar["km"].groupby("listing").min()
         degrees = np.hypot(*(new[COORDINATES] - history[COORDINATES].median()).to_numpy().T)
-        extent = np.nanmax(
-            np.hypot(*(history[COORDINATES] - history[COORDINATES].median()).to_numpy().T)
-        )
+        extent = np.nanmax(np.hypot(*(history[COORDINATES] - history[COORDINATES].median()).to_numpy().T))
         unlike["far from any known home"] = (nearest > FAR_KM) | (degrees > extent + 0.1)
     unlike["most details are missing"] = new[shared].isna().mean(axis=1) > 0.5
     flags = pd.DataFrame(unlike)

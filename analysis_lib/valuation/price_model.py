@@ -8,13 +8,7 @@ from sklearn.linear_model import Ridge
 
 from analysis_lib.parallel import threads
 from analysis_lib.valuation.boosting import boost
-from analysis_lib.valuation.comparables import (
-    NO_HOME,
-    Comparables,
-    GroupLevels,
-    Neighbours,
-    neighbour_features,
-)
+from analysis_lib.valuation.comparables import NO_HOME, Comparables, GroupLevels, Neighbours, neighbour_features
 from analysis_lib.valuation.design import Design
 from analysis_lib.valuation.features import Encoded
 
@@ -53,8 +47,7 @@ class PriceModel:
         left = (y - base).clip(*np.quantile(y - base, [0.001, 0.999]))
         table = self._table(listings, market, base)
         self.trees_ = [
-            boost(table, left, member.rounds, self.seed, **_settings(member, len(y)))
-            for member in self.members
+            boost(table, left, member.rounds, self.seed, **_settings(member, len(y))) for member in self.members
         ]
         return self
 
@@ -73,9 +66,7 @@ class PriceModel:
         design = self.design_.transform(listings)
         plain = self.attributes_.predict(design)
         market = self._market(
-            plain,
-            self.comparables_.around(listings, own_home),
-            self.levels_.transform(listings.codes),
+            plain, self.comparables_.around(listings, own_home), self.levels_.transform(listings.codes)
         )
         base = self.linear_.predict(self._linear_inputs(design, market))
         table = self._table(listings, market, base)
@@ -96,16 +87,12 @@ class PriceModel:
 
     def influential(self, listings: Encoded) -> list[str]:
         """The columns that move the plain price by over 2%, when set to one typical value."""
-        sample = listings.take(
-            np.arange(len(listings.points))[:: max(1, len(listings.points) // 500)]
-        )
+        sample = listings.take(np.arange(len(listings.points))[:: max(1, len(listings.points) // 500)])
         weighted = pd.DataFrame(self.design_.transform(sample) * self.attributes_.coef_)
         moves = weighted.T.groupby(np.array(self.design_.sources_)).sum().std(axis=1)
         return list(moves.index[moves > 0.02])
 
-    def _fit_linear(
-        self, listings: Encoded, y: np.ndarray, homes: np.ndarray
-    ) -> tuple[np.ndarray, pd.DataFrame]:
+    def _fit_linear(self, listings: Encoded, y: np.ndarray, homes: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
         """Steps 1 and 2. Returns their estimate for each row, and its market features."""
         homes = pd.factorize(homes)[0]
         self.range_ = y.min() - 0.5, y.max() + 0.5
@@ -125,30 +112,21 @@ class PriceModel:
         known = {"premium": premium, "price": y, "plain": plain}
         self.values_ = {name: self.comparables_.per_home(values) for name, values in known.items()}
         self.levels_ = GroupLevels()
-        market = self._market(
-            plain, neighbours, self.levels_.fit_transform(listings.codes, premium, homes)
-        )
+        market = self._market(plain, neighbours, self.levels_.fit_transform(listings.codes, premium, homes))
 
-        self.centre_, self.spread_ = (
-            market.mean().to_numpy(),
-            market.std().clip(lower=0.01).to_numpy(),
-        )
+        self.centre_, self.spread_ = (market.mean().to_numpy(), market.std().clip(lower=0.01).to_numpy())
         linear = self._linear_inputs(design, market)
         self.linear_ = _ridge(linear, y)
         return self.linear_.predict(linear), market
 
-    def _market(
-        self, plain: np.ndarray, neighbours: Neighbours, levels: dict[str, np.ndarray]
-    ) -> pd.DataFrame:
+    def _market(self, plain: np.ndarray, neighbours: Neighbours, levels: dict[str, np.ndarray]) -> pd.DataFrame:
         features = {"plain": plain, **levels, **neighbour_features(neighbours, self.values_)}
         for name in [name for name in features if name.endswith(" plain")]:
             features[name] -= plain
         return pd.DataFrame(features, dtype=np.float32)
 
     def _linear_inputs(self, design: np.ndarray, market: pd.DataFrame) -> np.ndarray:
-        return np.hstack(
-            [design, (market.to_numpy() - self.centre_) / self.spread_], dtype=np.float32
-        )
+        return np.hstack([design, (market.to_numpy() - self.centre_) / self.spread_], dtype=np.float32)
 
     def _table(self, listings: Encoded, market: pd.DataFrame, base: np.ndarray) -> np.ndarray:
         gaps = market.filter(regex=r"(premium|median|close)$").add(market["plain"] - base, axis=0)
@@ -172,6 +150,4 @@ def _settings(member: Trees, n_rows: int) -> dict[str, Any]:
 
 def _ridge(X: np.ndarray, y: np.ndarray) -> Ridge:
     step = max(1, len(y) // 100_000)
-    return Ridge(alpha=min(10, 1 + len(y) / 200), copy_X=False).fit(
-        X[::step].astype(float), y[::step]
-    )
+    return Ridge(alpha=min(10, 1 + len(y) / 200), copy_X=False).fit(X[::step].astype(float), y[::step])

@@ -7,12 +7,7 @@ from numpy.typing import ArrayLike
 from analysis_lib.errors import InputError
 from analysis_lib.models.validation import bootstrap
 
-GUIDE = {
-    "median_ratio": (0.90, 1.10),
-    "cod": (5.0, 15.0),
-    "prd": (0.98, 1.03),
-    "prb": (-0.05, 0.05),
-}
+GUIDE = {"median_ratio": (0.90, 1.10), "cod": (5.0, 15.0), "prd": (0.98, 1.03), "prb": (-0.05, 0.05)}
 
 
 def ratio_study(estimate: ArrayLike, price: ArrayLike) -> pd.Series:
@@ -38,11 +33,7 @@ def ratio_study(estimate: ArrayLike, price: ArrayLike) -> pd.Series:
     ratios = estimates / prices
     median = np.median(ratios)
     doublings = np.log2((estimates / median + prices) / 2)
-    slope = (
-        np.cov(doublings, ratios / median)[0, 1] / doublings.var(ddof=1)
-        if np.ptp(doublings)
-        else np.nan
-    )
+    slope = np.cov(doublings, ratios / median)[0, 1] / doublings.var(ddof=1) if np.ptp(doublings) else np.nan
     return pd.Series(
         {
             "median_ratio": median,

@@ -15,9 +15,7 @@ from analysis_lib.valuation.boosting import boost
 class ErrorScale:
     """Predicts the size of an error in log price from the evidence behind the estimate."""
 
-    def fit_predict(
-        self, evidence: pd.DataFrame, errors: np.ndarray, homes: np.ndarray, seed: int
-    ) -> np.ndarray:
+    def fit_predict(self, evidence: pd.DataFrame, errors: np.ndarray, homes: np.ndarray, seed: int) -> np.ndarray:
         """Learn from held-out errors. Each row's scale comes from a model that did not see it."""
         X, size = evidence.to_numpy(np.float32), np.abs(errors)
         size = size.clip(1e-3, max(1e-3, np.quantile(size, 0.97)))
@@ -42,10 +40,7 @@ class Intervals:
     def fit(self, evidence: pd.DataFrame, errors: np.ndarray, homes: np.ndarray, seed: int) -> Self:
         self.scale_ = ErrorScale()
         scale = self.scale_.fit_predict(evidence, errors, homes, seed)
-        self.conformal_, self.n_errors_ = (
-            ConformalRegressor().fit(errors, sigmas=scale),
-            len(errors),
-        )
+        self.conformal_, self.n_errors_ = (ConformalRegressor().fit(errors, sigmas=scale), len(errors))
         return self
 
     def predict(self, evidence: pd.DataFrame, coverage: float) -> np.ndarray:

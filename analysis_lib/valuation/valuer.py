@@ -61,9 +61,7 @@ class Valuer(RegressorMixin, BaseEstimator):
     (3, 2)
     """
 
-    def __init__(
-        self, *, valuation_date: str | None = None, guard: bool = True, random_state: int = 0
-    ) -> None:
+    def __init__(self, *, valuation_date: str | None = None, guard: bool = True, random_state: int = 0) -> None:
         self.valuation_date = valuation_date
         self.guard = guard
         self.random_state = random_state
@@ -74,34 +72,22 @@ class Valuer(RegressorMixin, BaseEstimator):
         if len(X) != len(price):
             raise InputError(f"There are {len(X):,} listings but {len(price):,} prices.")
         if bad := np.count_nonzero(~(np.isfinite(price) & (price > 0))):
-            raise InputError(
-                f"{bad:,} prices are missing, zero or negative. Leave those rows out first."
-            )
+            raise InputError(f"{bad:,} prices are missing, zero or negative. Leave those rows out first.")
         self.homes_ = home_groups(X.assign(price=price)) if len(X) else np.array([-1])
         if (n_homes := self.homes_.max() + 1) < MIN_ROWS:
-            raise InputError(
-                f"Valuing needs at least {MIN_ROWS} different homes with prices, not {n_homes}."
-            )
+            raise InputError(f"Valuing needs at least {MIN_ROWS} different homes with prices, not {n_homes}.")
         self.history_, self.dropped_ = model_inputs(X, price, self.guard)
         if self.history_.columns.empty:
             raise InputError("The listings have no column that describes the homes.")
-        self.price_, self.columns_, self.area_unit_ = (
-            price,
-            list(self.history_),
-            X.attrs.get("area_unit", ""),
-        )
+        self.price_, self.columns_, self.area_unit_ = (price, list(self.history_), X.attrs.get("area_unit", ""))
         self.identity_ = self._identity(X, self.history_)
         self.valuation_date_ = None
         if "date" in self.columns_:
-            self.valuation_date_ = facts.read_dates(pd.Series([self.valuation_date], dtype="str"))[
-                0
-            ]
+            self.valuation_date_ = facts.read_dates(pd.Series([self.valuation_date], dtype="str"))[0]
             if self.valuation_date is None:
                 self.valuation_date_ = self.history_["date"].max()
             elif pd.isna(self.valuation_date_):
-                raise InputError(
-                    f"valuation_date {self.valuation_date!r} is not a date such as 2018-03-17."
-                )
+                raise InputError(f"valuation_date {self.valuation_date!r} is not a date such as 2018-03-17.")
         self._fits: dict[tuple[str, ...], _Fit] = {}
         self._fit_without(())
         return self
@@ -135,9 +121,7 @@ class Valuer(RegressorMixin, BaseEstimator):
             found[rows] = index.rows_[index.nearest(encoded, own, "alike", n)[1]]
             km[rows] = np.linalg.norm(fit.points[found[rows]] - encoded.points[:, None], axis=2)
         homes = self.history_.iloc[found.ravel()]
-        table = pd.DataFrame(
-            {"comparable": homes.index, "price": self.price_[found.ravel()], "km": km.ravel()}
-        )
+        table = pd.DataFrame({"comparable": homes.index, "price": self.price_[found.ravel()], "km": km.ravel()})
         shown = homes[[name for name in COLUMNS if name in homes and name not in FREE_TEXT]]
         ranks = pd.MultiIndex.from_arrays(
             [X.index.repeat(n), np.tile(np.arange(1, n + 1), len(X))], names=["listing", "rank"]
@@ -146,17 +130,10 @@ class Valuer(RegressorMixin, BaseEstimator):
 
     def absent_columns(self, X: pd.DataFrame) -> list[str]:
         """The columns in use that `X` lacks or leaves wholly blank, the date aside."""
-        return [
-            name
-            for name in self.columns_
-            if name != "date" and (name not in X or X[name].isna().all())
-        ]
+        return [name for name in self.columns_ if name != "date" and (name not in X or X[name].isna().all())]
 
     def _identity(self, X: pd.DataFrame, inputs: pd.DataFrame) -> dict[str, np.ndarray]:
-        return {
-            **identity_keys(X),
-            "same row": row_keys(inputs.assign(_row=X.index.to_flat_index())),
-        }
+        return {**identity_keys(X), "same row": row_keys(inputs.assign(_row=X.index.to_flat_index()))}
 
     def _own_homes(self, X: pd.DataFrame, inputs: pd.DataFrame) -> np.ndarray:
         """The training home that each listing repeats, if any."""
@@ -168,9 +145,7 @@ class Valuer(RegressorMixin, BaseEstimator):
             own = np.where(own == NO_HOME, homes.reindex(keys, fill_value=NO_HOME), own)
         return own
 
-    def _batches(
-        self, X: pd.DataFrame
-    ) -> Iterator[tuple[np.ndarray, "_Fit", pd.DataFrame, np.ndarray]]:
+    def _batches(self, X: pd.DataFrame) -> Iterator[tuple[np.ndarray, "_Fit", pd.DataFrame, np.ndarray]]:
         """Group the listings by the columns that they lack, and give each group its own fit."""
         check_is_fitted(self)
         X = pd.DataFrame(X).rename(columns=str)
@@ -183,9 +158,7 @@ class Valuer(RegressorMixin, BaseEstimator):
                 f"{', '.join(self.columns_[:15])}. Read both with read_listings, and the same columns."
             )
         if "area" not in absent and {self.area_unit_, X.attrs.get("area_unit", "")} == {None, "m²"}:
-            raise InputError(
-                "Only one of the history and the new listings names its unit of area. Set area_unit."
-            )
+            raise InputError("Only one of the history and the new listings names its unit of area. Set area_unit.")
         new = conform(X, self.history_)
         own = self._own_homes(X, new)
         if "date" in new:
@@ -198,9 +171,7 @@ class Valuer(RegressorMixin, BaseEstimator):
             new[name] = new[name].fillna(cells.typical(self.history_[name]))
         pattern = pd.Series(row_keys(lacking))
         pattern = pattern.where(
-            pattern.isin(pattern.value_counts().index[:MOST_REFITS])
-            | ~lacking.any(axis=1).to_numpy(),
-            0,
+            pattern.isin(pattern.value_counts().index[:MOST_REFITS]) | ~lacking.any(axis=1).to_numpy(), 0
         )
         for rows in pattern.groupby(pattern).indices.values():
             without = tuple(new.columns[lacking.iloc[rows].any()])
@@ -235,9 +206,7 @@ class _Fit:
             if len(held) >= CALIBRATION_ROWS:
                 break
         seen = pd.concat(evidence)
-        self.intervals = Intervals().fit(
-            seen, y[held] - seen["estimate"].to_numpy(), homes[held], seed
-        )
+        self.intervals = Intervals().fit(seen, y[held] - seen["estimate"].to_numpy(), homes[held], seed)
         self.model, self.points = PriceModel(FULL, seed).fit(listings, y, homes), listings.points
         # Blanks in the rest can take a typical value without moving the estimate.
         self.important = [

@@ -1,0 +1,44 @@
+"""A random forest for two classes, grown by the fast regression forest."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from analysis_lib.models.forest import Forest
+
+
+class ForestClassifier(ClassifierMixin, BaseEstimator):
+    """scikit-learn's default ``RandomForestClassifier``, for two classes.
+
+    On a target of 0 and 1, Gini impurity and squared error choose the same splits.
+    """
+
+    def __init__(self, n_estimators: int = 100, random_state: int | None = None) -> None:
+        self.n_estimators = n_estimators
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        rows, target = validate_data(self, X, y)
+        if (kind := type_of_target(target, input_name="y", raise_unknown=True)) != "binary":
+            raise ValueError(f"Only binary classification is supported. The type of the target is {kind}.")
+        self.classes_, codes = np.unique(target, return_inverse=True)
+        self.forest_ = Forest(self.n_estimators, max_features="sqrt", random_state=self.random_state).fit(rows, codes)
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        second = self.forest_.predict(validate_data(self, X, reset=False))
+        return np.column_stack([1 - second, second])
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        likelier = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likelier]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
