@@ -15,12 +15,21 @@ html:
   home_page_in_navbar: true
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx-mathjax-offline
-    - analysis_lib.running.directives
   config:
+    # Jupyter Book's own list, less sphinx_thebe, whose script raises an error on every page.
+    extensions:
+      - sphinx_togglebutton
+      - sphinx_copybutton
+      - myst_nb
+      - jupyter_book
+      - sphinx_comments
+      - sphinx_external_toc
+      - sphinx_design
+      - sphinx_book_theme
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx-mathjax-offline
+      - analysis_lib.running.directives
     language: en
     nb_render_markdown_format: myst
     nb_code_prompt_show: Code

@@ -48,9 +48,12 @@ def silhouettes() -> dict[str, Any]:
     Z = scale(rows.spain().drop(columns=["price", "home"]).sample(20_000, random_state=0))
     labelings = [KMeans(k, random_state=0).fit_predict(Z) for k in range(2, 10)]
     return side_by_side(
-        "Silhouettes, k = 2 to 9, 20,000 rows", "10x as fast",
-        lambda: [silhouette_score(Z, labels) for labels in labelings], lambda: silhouette_scores(Z, labelings), compare=True,
-    )  # fmt: skip
+        "Silhouettes, k = 2 to 9, 20,000 rows",
+        "10x as fast",
+        lambda: [silhouette_score(Z, labels) for labels in labelings],
+        lambda: silhouette_scores(Z, labelings),
+        compare=True,
+    )
 
 
 def shap_values() -> dict[str, Any]:
@@ -58,9 +61,12 @@ def shap_values() -> dict[str, Any]:
     X = table.drop(columns=["home", "planted", "price"])
     forest = RandomForestClassifier(random_state=0, n_jobs=-1).fit(X[1_000:], table["planted"][1_000:])
     return side_by_side(
-        "SHAP, 100 trees, 1,000 rows", "2x as fast",
-        lambda: shap.TreeExplainer(forest).shap_values(X[:1_000])[..., 1], lambda: forest_shap(forest, X[:1_000]), compare=True,
-    )  # fmt: skip
+        "SHAP, 100 trees, 1,000 rows",
+        "2x as fast",
+        lambda: shap.TreeExplainer(forest).shap_values(X[:1_000])[..., 1],
+        lambda: forest_shap(forest, X[:1_000]),
+        compare=True,
+    )
 
 
 def _reading(table: pd.DataFrame, kind: str, target: str) -> dict[str, Any]:
@@ -84,9 +90,11 @@ def queue() -> dict[str, Any]:
     X = listings.drop(columns="price")
     X = X.astype(dict.fromkeys(X.select_dtypes("str"), "category"))
     return side_by_side(
-        "Review queue on 50,000 rows, against 40 LightGBM fits", "no longer",
-        lambda: [LGBMRegressor(verbose=-1).fit(X, np.log(listings["price"])) for _ in range(40)], lambda: review_queue(listings),
-    )  # fmt: skip
+        "Review queue on 50,000 rows, against 40 LightGBM fits",
+        "no longer",
+        lambda: [LGBMRegressor(verbose=-1).fit(X, np.log(listings["price"])) for _ in range(40)],
+        lambda: review_queue(listings),
+    )
 
 
 def rebuild() -> dict[str, Any]:

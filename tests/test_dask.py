@@ -41,11 +41,13 @@ def scheduler(tmp_path):
 
 
 def test_a_cluster_gives_the_results_of_a_local_run(scheduler, tmp_path):
-    local = run_notebook("victoria", simulate(200), tmp_path / "a")
-    remote = run_notebook("victoria", simulate(200), tmp_path / "b", scheduler=scheduler.scheduler.address)
+    local = run_notebook("spain", simulate(200), tmp_path / "a")
+    remote = run_notebook("spain", simulate(200), tmp_path / "b", scheduler=scheduler.scheduler.address)
     assert remote.results == local.results
     pd.testing.assert_frame_equal(remote.rows, local.rows)
-    pd.testing.assert_frame_equal(remote.csv("tables/folds.csv"), local.csv("tables/folds.csv"))
+    pd.testing.assert_frame_equal(
+        remote.csv("tables/cluster_as_feature.csv"), local.csv("tables/cluster_as_feature.csv")
+    )
     assert all(scheduler.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 

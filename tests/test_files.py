@@ -62,6 +62,14 @@ def test_a_folder_is_stacked_and_an_unlike_table_is_named(tmp_path):
     assert "notes.txt (1 rows) was not read" in reading.notes[0]
 
 
+def test_a_row_of_units_and_a_total_are_not_listings(tmp_path):
+    (tmp_path / "a.csv").write_text("id,price,size\n,$,sq ft\n1.0,100,10\n2.0,about 200,20\0\nTotal,300,30\n")
+    reading = read_source(tmp_path / "a.csv")
+    assert reading.listings["listing_id"].tolist() == ["1", "2"]
+    assert reading.listings[["price", "area"]].sum().tolist() == pytest.approx([300, 30 * 0.3048**2])
+    assert (reading.listings.attrs["currency"], len(reading.notes)) == ("$", 2)
+
+
 def test_short_rows_are_kept_and_long_ones_are_refused(tmp_path):
     path = tmp_path / "a.csv"
     path.write_text("price,beds,baths\n100,1,1\n200,2\n300,3,3\n")

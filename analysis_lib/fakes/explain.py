@@ -36,10 +36,7 @@ def forest_shap(forest: RandomForestClassifier, X: pd.DataFrame) -> pd.DataFrame
 
 
 def _lines(fields: dict[str, Any]) -> str:
-    return "\n".join(
-        f"{key}={value if np.isscalar(value) else ' '.join(map(str, np.asarray(value).tolist()))}"
-        for key, value in fields.items()
-    )
+    return "\n".join(f"{key}={' '.join(map(str, np.atleast_1d(value).tolist()))}" for key, value in fields.items())
 
 
 def _tree_fields(tree: Any, fake: np.ndarray) -> dict[str, Any]:
@@ -64,7 +61,7 @@ def _tree_fields(tree: Any, fake: np.ndarray) -> dict[str, Any]:
 def explain_classifier(
     model: Pipeline, train: pd.DataFrame, labels: pd.Series, shown: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Fit scikit-learn's form of the forest on `train`. Returns the SHAP values of `shown`, and its coded attributes."""
+    """Fit scikit-learn's form of the forest on `train`. Returns the SHAP values and codes of `shown`."""
     coder, forest = clone(model[0]), RandomForestClassifier(**model[-1].get_params(), n_jobs=threads())
     forest.fit(coder.fit_transform(train), labels[train.index])
     coded = coder.transform(shown)

@@ -145,8 +145,9 @@ def _signals(
     teaches = price.notna().to_numpy() & ~is_new
     # A clone must not be valued from the listing that it copies, nor the other way round.
     twins = signals.twin_groups(inputs)
+    n_folds = 6 if len(rows) < 30_000 else 4
     alike = linked_groups([homes + 1, twins + 1])
-    folds = [(train[teaches[train]], test) for train, test in group_folds(alike, N_FOLDS, seed)]
+    folds = [(train[teaches[train]], test) for train, test in group_folds(alike, n_folds, seed)]
     numbers = inputs.select_dtypes("number")
     if "area" in numbers:
         # The valuation ignores an impossibly small area, but here it is the very thing to find.

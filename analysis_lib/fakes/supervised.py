@@ -67,12 +67,14 @@ class FakeModel:
 
     def log_odds(self, table: pd.DataFrame, explain: bool = False) -> pd.DataFrame:
         """Calibrated log-odds as `base`; or, if explained, split into `base` and each column's SHAP."""
-        codes, total = self.encoder_.transform(table).codes, 0
+        codes, outputs = self.encoder_.transform(table).codes, []
         for levels, trees in self.parts_:
             features = self._features(table, levels.transform(codes))
-            total += trees.predict(features.to_numpy(), raw_score=True, pred_contrib=explain, num_threads=threads())
+            outputs.append(
+                trees.predict(features.to_numpy(), raw_score=True, pred_contrib=explain, num_threads=threads())
+            )
         names = [*(_source(name, table.columns) for name in features if explain), "base"]
-        parts = pd.DataFrame(self.slope_ * total / len(self.parts_), table.index, names)
+        parts = pd.DataFrame(self.slope_ * np.mean(outputs, axis=0), table.index, names)
         parts = parts.T.groupby(level=0, sort=False).sum().T if explain else parts
         return parts.assign(base=parts["base"] + self.intercept_)
 

@@ -51,7 +51,8 @@ def as_text(column: pd.Series) -> pd.Series:
 
 def spread(column: pd.Series, size: int = SAMPLE) -> pd.Series:
     """Filled cells from the whole length of a column."""
-    filled = column.dropna()
+    filled = column.iloc[:: max(1, len(column) // (10 * size))].dropna()
+    filled = filled if len(filled) >= size else column.dropna()
     return filled.iloc[:: max(1, len(filled) // size)]
 
 
@@ -82,6 +83,12 @@ def normal(cell: str) -> str:
 
 def column_mark(text: pd.Series) -> str | None:
     return decimal_mark(map(normal, spread(text[text.str.contains("[.,]")])))
+
+
+def by_distinct(read: Callable[[pd.Series], Any], column: pd.Series) -> Any:
+    """`read(column)`, worked out on the distinct cells alone."""
+    codes, distinct = column.factorize(use_na_sentinel=False)
+    return read(pd.Series(distinct, name=column.name)).take(codes).set_axis(column.index)
 
 
 def parse_distinct(text: pd.Series, parse: Callable[[str], Sequence[Any]], fields: list[str]) -> pd.DataFrame:

@@ -37,7 +37,7 @@ def convert(table: pd.DataFrame, matches: Matches, area_unit: str | None, day_fi
             for name in values:
                 listings[name] = listings[name].fillna(values[name]) if name in listings else values[name]
             read = values.iloc[:, 0].notna()
-        lost = cells.as_text(column[~read]).dropna()
+        lost = cells.as_text(column[:0] if read.all() else column[~read]).dropna()
         account.append(
             {
                 "column": role,
@@ -65,7 +65,7 @@ def convert(table: pd.DataFrame, matches: Matches, area_unit: str | None, day_fi
 
 def _plain_role(role: str, column: pd.Series, day_first: bool | None) -> pd.DataFrame:
     if role in COUNTS:
-        rooms = sizes.read_rooms(column)
+        rooms = cells.by_distinct(sizes.read_rooms, column)
         if role == "bedrooms" and rooms["extra"].gt(0).any():
             return rooms.set_axis(["bedrooms", "extra_rooms"], axis=1)
         values = rooms["count"] + rooms["extra"]
@@ -74,9 +74,11 @@ def _plain_role(role: str, column: pd.Series, day_first: bool | None) -> pd.Data
     elif role in COORDINATES:
         values = facts.read_degrees(column, 90 if role == "latitude" else 180)
     elif role == "date":
-        values = facts.read_dates(column, day_first)
+        values = cells.by_distinct(lambda distinct: facts.read_dates(distinct, day_first), column)
+    elif role == "listing_id":
+        values = cells.as_text(column).str.removesuffix(".0").replace("-1", np.nan)
     elif role == "label":
-        values = facts.read_labels(column)
+        values = cells.by_distinct(facts.read_labels, column)
     else:
         values = _category(column) if role in CATEGORIES else cells.as_text(column).replace("-1", np.nan)
     return values.to_frame(role)
@@ -85,10 +87,15 @@ def _plain_role(role: str, column: pd.Series, day_first: bool | None) -> pd.Data
 def _category(column: pd.Series) -> pd.Series:
     """Text in which "House", "house " and "HOUSE" are one value, under its commonest spelling."""
     codes, distinct = column.factorize()
-    names = cells.as_text(pd.Series(distinct)).replace("-1", np.nan).str.replace(r"\s+", " ", regex=True)
+    names = (
+        cells.as_text(pd.Series(distinct))
+        .str.removesuffix(".0")
+        .replace("-1", np.nan)
+        .str.replace(r"\s+", " ", regex=True)
+    )
     commonest_first = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(names)), kind="stable")
     names = names.iloc[commonest_first]
-    usual = names.groupby(names.str.casefold()).transform("first").astype("str")
+    usual = names.groupby(names.str.normalize("NFKC").str.casefold().str.rstrip(".")).transform("first").astype("str")
     return usual.sort_index().reindex(codes).set_axis(column.index)
 
 
@@ -101,12 +108,14 @@ def _split_unit_type(listings: pd.DataFrame) -> None:
 
 
 def _price(result: Converted, column: pd.Series, currencies: pd.Series | None) -> pd.Series:
-    parsed = prices.read_prices(column)
+    parsed = cells.by_distinct(prices.read_prices, column)
     price, currency = parsed["price"], parsed["currency"]
+    if parsed["per_year"].notna().any():
+        price = price * (parsed["per_year"] / parsed["per_year"].mode()[0]).fillna(1)
     if currencies is not None:
         named = cells.as_text(currencies)
-        currency = named.str.lower().map(prices.CURRENCIES).fillna(named).fillna(currency)
-    counts = currency[price.notna()].value_counts()
+        currency = named.str.lower().map(prices.CURRENCIES).fillna(named).fillna(currency.astype("str"))
+    counts = currency.where(price.notna()).value_counts().loc[lambda counts: counts > 0]
     result.currency = counts.index[0] if len(counts) else prices.currency_in(str(column.name))
     # A bare "$" agrees with whichever dollar or peso the other cells name.
     others = [name for name in counts.index[1:] if not _may_be_same(name, counts.index[0])]
@@ -125,7 +134,7 @@ def _may_be_same(currency: str, other: str) -> bool:
 
 
 def _area(result: Converted, role: str, column: pd.Series, units: pd.Series | None, default: float) -> pd.Series:
-    areas = sizes.read_areas(column)
+    areas = cells.by_distinct(sizes.read_areas, column)
     unit, header = areas["unit"], str(column.name)
     in_header = sizes.unit_in(spaced(header)) if "<unit>" in header_words(header) else np.nan
     if units is not None and (role == "area" or np.isnan(in_header)):
@@ -133,7 +142,7 @@ def _area(result: Converted, role: str, column: pd.Series, units: pd.Series | No
         unit = unit.fillna(named["unit"].astype(float))
     if np.isnan(in_header) and "sqft" in header.lower():
         in_header = sizes.SQUARE_FOOT
-    usual = unit.mode().get(0, np.nan)
+    usual = cells.spread(unit).mode().get(0, np.nan)
     unit = unit.fillna(in_header).fillna(default).fillna(usual)
     if unit.isna().all():
         result.notes.append(

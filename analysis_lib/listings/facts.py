@@ -20,14 +20,13 @@ _SHORT_DATE = r"^(\d{1,2})[-/. ](\d{1,2})[-/. ]\d{2,4}"
 _DEGREES = r"([-+]?\d{1,3}[.,]\d+)"
 
 
-def _date_parts(column: pd.Series) -> pd.DataFrame:
-    distinct = column.drop_duplicates() if cells.is_text(column) else pd.Series([], dtype="str")
-    return distinct[distinct.str.match(_SHORT_DATE)].str.extract(_SHORT_DATE).astype(int)
+def _date_parts(text: pd.Series) -> pd.DataFrame:
+    return text[text.str.match(_SHORT_DATE)].str.extract(_SHORT_DATE).astype(int)
 
 
 def day_order_is_unknown(column: pd.Series) -> bool:
     """Whether dates such as 03/09/2016 read as well one way as the other."""
-    parts = _date_parts(cells.as_text(column) if cells.is_text(column) else column)
+    parts = _date_parts(cells.as_text(column.drop_duplicates()))
     return bool((parts[0] != parts[1]).any() and (parts <= 12).all(axis=None))
 
 
@@ -42,8 +41,7 @@ def read_dates(column: pd.Series, day_first: bool | None = None) -> pd.Series:
     elif size > 1e8:
         dates = pd.to_datetime(numbers, unit="ms" if size > 1e11 else "s", errors="coerce")
     else:
-        codes, distinct = cells.as_text(column).factorize()
-        text = pd.Series(distinct).str.replace(r"(:\d\d(?:\.\d+)?) ?(?:Z|[-+]\d\d:?\d\d)$", r"\1", regex=True)
+        text = cells.as_text(column).str.replace(r"(:\d\d(?:\.\d+)?) ?(?:Z|[-+]\d\d:?\d\d)$", r"\1", regex=True)
         parts = _date_parts(text)
         if day_first is None:
             day_first = bool((parts[0] > 12).sum() >= (parts[1] > 12).sum())
@@ -51,7 +49,6 @@ def read_dates(column: pd.Series, day_first: bool | None = None) -> pd.Series:
         rest = text[dates.isna() & text.str.contains(r"\d{4}|\d+\W\w+\W\d+") & ~text.str.isdigit()]
         written = pd.to_datetime(rest, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
         dates = dates.astype("datetime64[us]").fillna(written.dt.tz_localize(None))
-        dates = dates.reindex(codes).set_axis(column.index)
     return dates.where(dates.dt.year.between(1800, 2200)).astype("datetime64[us]")
 
 

@@ -37,6 +37,7 @@ _PERIOD = re.compile(r"\s*(?:per |a |al |por |/\s*)?(?:" + "|".join(f"({p})" for
 _PER_AREA = re.compile(r"\s*(?:psf|psm|(?:/|per |por )\s*(?:m2|sq|ft|sf|metr))")
 _DISCOUNT = re.compile(r"\s*(?:off\b|discount|rebate|cash ?back|deposit|de descuento|diskaun)")
 _RANGE = re.compile(rf"\s*{RANGE_WORD}\s*")
+_ABOUT = r"(?:(?:approx|about|around|circa|ca|from|asking|desde|dari)\W+|~ ?)?"
 _NOTHING = (np.nan, None, np.nan)
 
 
@@ -49,7 +50,7 @@ def _is_money(match: re.Match[str], cell: str) -> bool:
         return True
     if re.match(r"0\d", number):
         return False
-    alone = re.fullmatch(rf"{NUMBER}(?:{_RANGE.pattern}{NUMBER}\s*[km]?)?(?:[.,]-|\+)?", cell)
+    alone = re.fullmatch(rf"{_ABOUT}{NUMBER}(?:{_RANGE.pattern}{NUMBER}\s*[km]?)?(?:[.,]-|\+)?", cell)
     return bool(alone or re.search(r"[.,]\d{3}$", number))
 
 
@@ -83,19 +84,17 @@ def parse_price(cell: str, mark: str | None) -> tuple[float, str | None, float]:
 
 
 def read_prices(column: pd.Series) -> pd.DataFrame:
-    """Each cell's `price` and `currency`. Rents are put on the column's usual period."""
+    """Each cell's `price` and `currency`, and for a rent how often it is paid `per_year`."""
     numbers = cells.plain_numbers(column)
     dotted = cells.is_text(column) and column.str.contains(".", regex=False).any()
     if numbers is not None and (not dotted or cells.column_mark(column) == "."):
-        return pd.DataFrame({"price": numbers.where(numbers > 0), "currency": None})
+        return pd.DataFrame({"price": numbers.where(numbers > 0), "currency": np.nan, "per_year": np.nan})
     text = cells.as_text(column)
     # "1.2m" says nothing of how the column groups its thousands.
     mark = cells.column_mark(text[~text.str.contains(r"\d\s*[kKmM]")])
     parsed = cells.parse_distinct(text, lambda x: parse_price(x, mark), ["price", "currency", "per_year"])
-    price = parsed["price"].astype(float)
-    if parsed["per_year"].notna().any():
-        price *= (parsed["per_year"] / parsed["per_year"].mode()[0]).fillna(1)
-    return pd.DataFrame({"price": price.where(price > 0), "currency": parsed["currency"]})
+    parsed = parsed.astype({"price": float, "currency": "category", "per_year": float})
+    return parsed.assign(price=parsed["price"].where(parsed["price"] > 0))
 
 
 def currency_in(header: str) -> str | None:

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -12,8 +13,9 @@ from analysis_lib.errors import InputError, did_you_mean
 from analysis_lib.listings import cells, facts, headers, registry, tables
 from analysis_lib.listings.columns import COLUMNS, ORIGINAL_ROW, QUEUE_COLUMNS
 from analysis_lib.listings.convert import Converted, convert
+from analysis_lib.listings.furniture import without_furniture
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 Columns = Mapping[str, str | None]
 
 
@@ -80,13 +82,14 @@ def read_source(
     headers.check_roles(columns)
     known = registry.registered(source)
     hints = {**(known.columns if known else {}), **(hints or {})}
-    raw = _raw_tables(source, [*columns.values(), *hints.values()])
+    raw, skipped = _raw_tables(source, [*columns.values(), *hints.values()])
     every_header = list(dict.fromkeys(header for table in raw.values() for header in table))
     for role, name in columns.items():
         if name and not headers.find_header(name, every_header):
             raise InputError(f"columns: there is no header {name!r} for {role}. {did_you_mean(name, every_header)}")
 
     matches, notes = _match_tables(raw, {**hints, **columns}, columns)
+    notes += skipped
     earlier = source.attrs if isinstance(source, pd.DataFrame) else {}
     area_unit = earlier.get("area_unit") or area_unit or (known.area_unit if known else None)
     parts = [convert(raw[name], match, area_unit, day_first) for name, match in matches.items()]
@@ -140,21 +143,24 @@ def require_columns(listings: pd.DataFrame, names: Iterable[str], purpose: str) 
             raise InputError(f"{purpose} needs the column {name!r}, but no cell of it could be read.")
 
 
-def _raw_tables(source: Source, named: list[str | None]) -> dict[str, pd.DataFrame]:
+def _raw_tables(source: Source, named: list[str | None]) -> tuple[dict[str, pd.DataFrame], list[str]]:
     def is_header(cell: str) -> bool:
         return cell in named or headers.names_a_role(cell)
 
+    found, notes = {}, []
     if isinstance(source, pd.DataFrame):
-        found = {"the table": source}
+        found["the table"] = source
     else:
-        found = dict(tables.read_tables(registry.source_files(source), is_header))
+        for name, table in tables.read_tables(registry.source_files(source), is_header):
+            found[name], skipped = (table, []) if table.empty else without_furniture(table)
+            notes += skipped
     found = {name: _tidy(table) for name, table in found.items() if not table.empty}
     if not found:
         raise InputError(
             f"{'The table' if isinstance(source, pd.DataFrame) else source} holds no listings. Give "
             "CSV, TSV, xlsx, Parquet or JSON records, with headers and at least one row."
         )
-    return found
+    return found, notes
 
 
 def _tidy(table: pd.DataFrame) -> pd.DataFrame:

@@ -123,8 +123,10 @@ def _delimited(name: str, content: bytes, is_header: IsHeader) -> pd.DataFrame:
     guess = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS.split())
     if guess["encoding"] is None:
         raise ValueError("it is not a text file")
-    text = content.decode(guess["encoding"])
-    start = text[: 2**20]
+    if guess["encoding"] not in ("ascii", "utf-8"):
+        content = content.decode(guess["encoding"]).encode()
+    content = content.replace(b"\0", b"") if b"\0" in content else content
+    start = content[: 2**20].decode(errors="ignore")
     sample = "".join(start.splitlines(keepends=True)[:HEADER_ROWS])
     dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t|"), method="consistency")
     delimiter = dialect.delimiter if dialect and dialect.delimiter else ","
@@ -133,20 +135,20 @@ def _delimited(name: str, content: bytes, is_header: IsHeader) -> pd.DataFrame:
     top, ends = zip(*((row, stream.tell()) for row in islice(reader, HEADER_ROWS)), strict=True)
     at = _header_row(top, is_header)
     _check_width(name, len(top[at]))
-    cells = _split_cells(name, text[ends[at] :], delimiter, len(top[at]))
+    cells = _split_cells(name, content, len(start[: ends[at]].encode()), delimiter, len(top[at]))
     return _with_header(cells, top[at])
 
 
-def _split_cells(name: str, body: str, delimiter: str, width: int) -> pd.DataFrame:
+def _split_cells(name: str, content: bytes, offset: int, delimiter: str, width: int) -> pd.DataFrame:
     """Arrow splits regular files fast. Hand-edited ones, with ragged rows, need the csv module."""
     names = [str(i) for i in range(width)]
-    content = body.encode()
-    if content.count(b'"') % 2 == 0 and f'{delimiter} "' not in body[: 2**16]:
+    quotes = content.count(b'"', offset) if b'"' in content else 0
+    if quotes % 2 == 0 and f'{delimiter} "'.encode() not in content[: 2**16]:
         try:
             return pyarrow.csv.read_csv(
-                pa.BufferReader(content),
+                pa.BufferReader(pa.py_buffer(content)[offset:]),
                 pyarrow.csv.ReadOptions(column_names=names),
-                pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
+                pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=quotes > 0),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.large_string()), strings_can_be_null=True
                 ),
@@ -154,7 +156,7 @@ def _split_cells(name: str, body: str, delimiter: str, width: int) -> pd.DataFra
         except pa.ArrowInvalid:
             pass
     rows = []
-    stream = io.StringIO(body, newline="")
+    stream = io.StringIO(content[offset:].decode(), newline="")
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in reader:
@@ -179,9 +181,9 @@ def _header_row(rows: Sequence[Sequence[str]], is_header: IsHeader) -> int:
 def _with_header(cells: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
     """Name the columns, and drop the blank rows and nameless blank columns of a spreadsheet."""
     cells = cells.reset_index(drop=True)
-    blank = cells.index
-    for _, column in cells.items():
-        blank = blank[column[blank].fillna("").astype(str).str.strip().eq("").to_numpy()]
+    blank = cells
+    for name in cells:
+        blank = blank[blank[name].isna() | blank[name].astype("str").str.isspace()]
     kept = [i for i, name in enumerate(header) if name.strip() or cells.iloc[:, i].notna().any()]
-    cells = cells.drop(index=blank) if len(blank) else cells
+    cells = cells.drop(index=blank.index) if len(blank) else cells
     return cells.iloc[:, kept].set_axis([header[i] for i in kept], axis=1)

@@ -24,7 +24,7 @@ def grow(
 ) -> np.ndarray:
     """`bag` holds, for each distinct row, its listings, their weight and their weighted target."""
     np.random.seed(seed)
-    n_features, n_rows = len(columns), np.count_nonzero(bag[:, 0])
+    n_features, n_rows = len(columns), int(np.count_nonzero(bag[:, 0]))
     order = np.empty((n_features, n_rows), np.int32)
     for feature in range(n_features):
         order[feature] = presorted[feature][bag[:, 0][presorted[feature]] > 0]

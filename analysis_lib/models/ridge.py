@@ -31,7 +31,7 @@ class FoldedRidge(RegressorMixin, BaseEstimator):
             slopes, intercepts = self._solve(rows, position[train], target[train])
             predicted = (rows @ slopes + intercepts)[position[test]]
             errors.append(np.mean((predicted - target[test, None]) ** 2, axis=0))
-        best = np.argmin(np.mean(errors, axis=0))
+        best = int(np.argmin(np.mean(errors, axis=0)))
         slopes, intercepts = self._solve(rows, position, target)
         self.alpha_, self.coef_, self.intercept_ = (self.alphas[best], slopes[:, best], intercepts[best])
         return self

@@ -1,10 +1,10 @@
 """Figures about clusters."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.cluster import KMeans
 
@@ -27,8 +27,8 @@ from analysis_lib.plots.style import (
 from analysis_lib.reporting.words import label
 
 
-def scatter_clusters(axes: Axes, points: pd.DataFrame, clusters: pd.Series, names: pd.Series | None = None) -> None:
-    """Draw points in their clusters' colours, mixed so that no cluster hides another."""
+def scatter_clusters(axes: Any, points: pd.DataFrame, clusters: pd.Series, names: pd.Series | None = None) -> None:
+    """Draw points, in two or three dimensions, in their clusters' colours and in mixed order."""
     points = thinned(points).sample(frac=1, random_state=0)
     colours = clusters[points.index].map(colour).tolist()
     axes.scatter(*points.to_numpy().T, c=colours, s=dot_size(len(points)), alpha=0.7, linewidths=0)
@@ -50,8 +50,10 @@ def kmeans_steps(points: pd.DataFrame, k: int, seed: int) -> Figure:
     figure, axes = panels(3, 3, height=2.7, sharex=True, sharey=True)
     for panel, (title, centres) in zip(axes, stages.items(), strict=True):
         nearest = np.linalg.norm(points.to_numpy()[:, None] - centres, axis=2).argmin(axis=1)
-        panel.scatter(*points.to_numpy().T, c=[colour(c) for c in nearest], s=9, alpha=0.7, linewidths=0)
-        panel.scatter(*centres.T, marker="X", c="black", edgecolors="white", s=110)
+        panel.scatter(
+            points.iloc[:, 0], points.iloc[:, 1], c=[colour(c) for c in nearest], s=9, alpha=0.7, linewidths=0
+        )
+        panel.scatter(centres[:, 0], centres[:, 1], marker="X", c="black", edgecolors="white", s=110)
         panel.set(title=title, xlabel="Component 1")
     axes[0].set_ylabel("Component 2")
     return figure

@@ -161,10 +161,9 @@ class Run(Page):
         settings = as_html(
             "\n".join(f"{name} = {value!r}" for name, value in {**self.parameters, "data": self.data}.items())
         )
+        lines = f'<pre style="white-space: pre-wrap">{settings}</pre>'
         display(
-            HTML(
-                f'<details><summary>Parameters of this run</summary><pre style="white-space: pre-wrap">{settings}</pre></details>'
-            ),
+            HTML(f"<details><summary>Parameters of this run</summary>{lines}</details>"),
             metadata={"output_dir": str(self.folder)},
         )
 

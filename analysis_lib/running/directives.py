@@ -45,7 +45,7 @@ def scorecard(project: Path, study: str) -> str:
             for link, c in findings
         ]
         blocks += [
-            f"**{as_markdown(text)}.** Published: {as_markdown(first['published'])}. Holds if {as_markdown(first['rule'])}.",
+            f"**{as_markdown(text)}.** " + as_markdown(f"Published: {first['published']}. Holds if {first['rule']}."),
             _table(["Data", "Ours", "Verdict"], rows),
         ]
     return "\n\n".join(blocks)

@@ -24,7 +24,7 @@ def execute(notebook: Path, parameters: Mapping[str, Any], progress: str) -> Not
             dict(parameters),
             progress_bar=bar,
             kernel_name="python3",
-            extra_arguments=["--log-level=ERROR"],
+            extra_arguments=["--log-level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == InputError.__name__:

@@ -89,7 +89,8 @@ class GroupLevels:
 
         Leaving out only its own home would let a tree work its value out from the level.
         """
-        self.totals_, features = {}, {}
+        self.totals_: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        features: dict[str, np.ndarray] = {}
         weights = 1 / np.bincount(homes)[homes]
         for name, column in codes.items():
             code = column.to_numpy().astype(np.int64) + 1
@@ -101,7 +102,7 @@ class GroupLevels:
         return features
 
     def transform(self, codes: pd.DataFrame) -> dict[str, np.ndarray]:
-        features = {}
+        features: dict[str, np.ndarray] = {}
         for name, totals in self.totals_.items():
             code = np.minimum(codes[name].to_numpy() + 1, len(totals[0]))
             total, count = (np.append(part, 0)[code] for part in totals)

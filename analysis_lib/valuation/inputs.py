@@ -14,7 +14,7 @@ NUMERIC = [*COUNTS, *AREAS, *COORDINATES]
 def _as_type(column: pd.Series, kind: str) -> pd.Series:
     column = cells.typed(column)
     if kind == "M":
-        return facts.read_dates(column)
+        return cells.by_distinct(facts.read_dates, column)
     if kind == "O":
         return column if cells.is_text(column) else cells.as_text(column)
     return pd.to_numeric(cells.read_other(column), errors="coerce").astype(float)
