@@ -14,7 +14,7 @@ from analysis_lib.valuation.evaluation import accuracy, accuracy_by_rank
 from benchmarks.measure import measure, record
 from benchmarks.rows import data_file
 
-# The valuer's defaults were chosen on split 0 of the first four markets.
+# The valuer's defaults were chosen on split 0.
 FRESH_SPLIT = 100
 MARKETS = {
     "king-county": ("king-county", 1, np.inf),
@@ -23,11 +23,14 @@ MARKETS = {
     "kuala-lumpur": ("kuala-lumpur", 5e4, 1e8),
     "valencia": ("extra/es_home_sale_Valencia_2018.csv.gz", 1, np.inf),
 }
+ONCE = ", each home once"
 
 
 def priced(market: str) -> pd.DataFrame:
-    source, low, high = MARKETS[market]
+    source, low, high = MARKETS[market.removesuffix(ONCE)]
     listings = read_listings(data_file(source) if "/" in source else source)
+    if market.endswith(ONCE):
+        listings = listings.drop_duplicates("listing_id")
     return listings[listings["price"].between(low, high)].drop_duplicates()
 
 
@@ -76,4 +79,4 @@ def compare(market: str) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    record("valuation", map(compare, sys.argv[1:] or MARKETS))
+    record("valuation", map(compare, sys.argv[1:] or [*MARKETS, "valencia" + ONCE]))

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from analysis_lib.listings.columns import COORDINATES
 from analysis_lib.parallel import threads
 from analysis_lib.valuation.features import Encoded
 
 RINGS = {"near": (1, 3, 10, 30), "alike": (1, 4, 12, 24)}
+MOST_DETAILS = 40
 # The difference in each attribute (areas are logs) that counts as much as one step on the map.
 STEPS = {"area": 0.25, "land_area": 0.35, "bedrooms": 2.0}
 GROUP_FOLDS = 20
@@ -33,6 +35,9 @@ class Comparables:
             reach = KDTree(located).query(located[:: max(1, len(located) // 2_000)], k=[30])[0]
             self.step_km_ = max(0.05, float(np.median(reach)))
         self.typical_ = own.numbers[own.numbers.columns.intersection(list(STEPS))].median().fillna(0)
+        self.details_ = own.numbers.drop(columns=["date", *COORDINATES], errors="ignore").iloc[:, :MOST_DETAILS]
+        chance = self.details_.apply(lambda column: column.value_counts().div(len(column)).pow(2).sum())
+        self.surprise_ = -np.log(chance.clip(1e-3, 1)).to_numpy(np.float32)
         self.trees_ = {name: KDTree(space) for name, space in self._spaces(own).items()}
         return self
 
@@ -56,7 +61,23 @@ class Comparables:
         return distances[others].reshape(-1, n).astype(np.float32), homes[others].reshape(-1, n).astype(np.int32)
 
     def around(self, listings: Encoded, own_home: np.ndarray) -> Neighbours:
-        return {space: self.nearest(listings, own_home, space, rings[-1]) for space, rings in RINGS.items()}
+        found = {space: self.nearest(listings, own_home, space, RINGS[space][-1]) for space in self.trees_}
+        return {**found, "match": self.best_matches(listings, found)}
+
+    def best_matches(self, listings: Encoded, neighbours: Neighbours) -> tuple[np.ndarray, np.ndarray]:
+        """The neighbours that share the most unusual details exactly, as flats of one building do.
+
+        Returns how far each falls short of a full match, from 0 to 1, and their homes' numbers.
+        """
+        homes = np.sort(np.hstack([homes for _, homes in neighbours.values()]), axis=1)
+        shared = np.zeros(homes.shape, np.float32)
+        for (name, known), surprise in zip(self.details_.items(), self.surprise_, strict=True):
+            shared += surprise * (known.to_numpy()[homes] == listings.numbers[name].to_numpy()[:, None])
+        shared[:, 1:][homes[:, 1:] == homes[:, :-1]] = 0
+        best = np.argsort(-shared, axis=1, kind="stable")[:, :3]
+        return 1 - np.take_along_axis(shared, best, 1) / max(self.surprise_.sum(), 1), np.take_along_axis(
+            homes, best, 1
+        )
 
     def per_home(self, values: np.ndarray) -> np.ndarray:
         return (np.bincount(self.homes_, values) / np.bincount(self.homes_)).astype(np.float32)
@@ -64,8 +85,14 @@ class Comparables:
 
 def neighbour_features(neighbours: Neighbours, values: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Averages of the per-home `values` over the neighbours; for the premium, over each ring."""
-    features = {}
-    for space, (distances, homes) in neighbours.items():
+    shortfall, matches = neighbours["match"]
+    premiums, close = values["premium"][matches], np.exp(-8 * shortfall)
+    features = {
+        "match first distance": shortfall[:, 0],
+        "match close": (close * premiums).sum(axis=1) / close.sum(axis=1),
+    }
+    for space in RINGS:
+        distances, homes = neighbours[space]
         weights = 1 / (distances + 0.1)
         for name, per_home in values.items():
             for k in RINGS[space] if name == "premium" else RINGS[space][-2:-1]:
