@@ -82,6 +82,7 @@ def test_results_are_never_written_over_the_input(tmp_path):
         ("null", str | None, None),
         ("[1,2]", Counts, [1, 2]),
         (3, Counts, [3]),
+        ("3", Counts, [3]),
         ("a, b", list[str] | None, ["a", "b"]),
         ("[2024] sales.csv", str | None, "[2024] sales.csv"),
         (2024, str | None, "2024"),

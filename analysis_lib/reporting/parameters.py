@@ -45,7 +45,7 @@ def coerce(name: str, value: Any, kind: Any) -> Any:
         with suppress(yaml.YAMLError):
             parsed = None if value == "None" else yaml.safe_load(value)
             readings = [None, value] if value in ("null", "None", "") else [value, parsed]
-            readings += [[part.strip() for part in value.split(",")]] * isinstance(parsed, str)
+            readings += [[part.strip() for part in value.split(",")]] * isinstance(parsed, str | int | float)
     elif isinstance(value, int | float):
         readings.append([value])
     problems = []
