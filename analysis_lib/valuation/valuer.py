@@ -200,8 +200,9 @@ class _Fit:
         n_folds = max(5, len(y) // (2 * CALIBRATION_ROWS))
         evidence, held = [], []
         for train, test in group_folds(homes, min(n_folds, homes.max() + 1), seed):
-            model = PriceModel(DRAFT, seed).fit(listings.take(train), y[train], homes[train])
-            evidence.append(model.evidence(listings.take(test)))
+            draft = PriceModel(DRAFT, seed).fit(listings.take(train), y[train], homes[train])
+            evidence.append(draft.evidence(listings.take(test)))
+            del draft  # on a million rows it is too large to keep beside the final model
             held += list(test)
             if len(held) >= CALIBRATION_ROWS:
                 break
