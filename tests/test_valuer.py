@@ -171,3 +171,14 @@ def test_the_ratio_study_by_hand():
     assert ratio_study(estimate, price).tolist() == pytest.approx([1, 10, 2.9 / 3, slope])
     with pytest.raises(InputError, match="above zero"):
         ratio_study([1, 2], [0, 2])
+
+
+def test_a_new_place_or_category_is_not_valued_like_a_blank():
+    """Blank coordinates and agents mark cheap homes here, and every new home has unseen ones."""
+    history, new = read_listings(simulate(3_000)), read_listings(simulate(600, seed=1).drop(columns="id"))
+    blank = history.index % 4 == 0
+    history["Agent"] = pd.Series([f"agent {i % 700}" for i in history.index]).mask(blank)
+    history.loc[blank, ["latitude", "longitude"]] = np.nan
+    history.loc[blank, "price"] *= 0.6
+    valuer = Valuer().fit(history, history["price"])
+    assert abs(errors(valuer, new.assign(Agent="a new agent"), new["price"]).median()) < 0.02

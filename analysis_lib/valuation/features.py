@@ -16,7 +16,7 @@ GROUPINGS = [("place", "property_type"), ("place", "bedrooms"), ("place", "prope
 
 
 class Encoded(NamedTuple):
-    """`numbers` have NaN for gaps; `codes` have -1; `points` are positions in km, or NaN."""
+    """`numbers` have NaN for gaps; `codes` have -1, and one past the last for new values; `points` are positions in km, or NaN."""
 
     numbers: pd.DataFrame
     codes: pd.DataFrame
@@ -95,7 +95,12 @@ class ListingEncoder:
         return pd.DataFrame(keys, X.index)
 
     def _codes(self, keys: pd.DataFrame) -> pd.DataFrame:
-        return pd.DataFrame({name: known.get_indexer(keys[name]) for name, known in self.values_.items()}, keys.index)
+        codes = {}
+        for name, known in self.values_.items():
+            # A value that is new must not take on what the blanks were worth.
+            found = known.get_indexer(keys[name])
+            codes[name] = np.where((found < 0) & keys[name].notna(), len(known), found)
+        return pd.DataFrame(codes, keys.index)
 
     def _points(self, X: pd.DataFrame, codes: pd.DataFrame) -> np.ndarray:
         degrees = X.reindex(columns=COORDINATES).astype(float)
