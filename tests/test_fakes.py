@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import shap
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
 
@@ -47,7 +49,17 @@ def test_agreement_equals_scikit_learns_metrics():
 def test_shap_values_equal_shaps(listings):
     X = listings[["price", "bedrooms", "latitude", "parking"]]
     forest = RandomForestClassifier(10, random_state=0).fit(X[:500], listings["area"][:500] > 120)
-    np.testing.assert_allclose(forest_shap(forest, X), shap.TreeExplainer(forest).shap_values(X)[..., 1], atol=1e-9)
+    np.testing.assert_allclose(forest_shap(forest, X), shap.TreeExplainer(forest).shap_values(X)[..., 1], atol=1e-6)
+
+
+@given(st.integers(0, 1_000), st.integers(1, 5), st.sampled_from([0, 0.1, 0.5]))
+def test_shap_agrees_on_thresholds_and_on_trees_that_never_split(seed, n_columns, share_fake):
+    random = np.random.default_rng(seed)
+    # Trained on even numbers, a tree cuts exactly at the odd ones.
+    train, shown = 2 * random.integers(-3, 4, (20, n_columns)), pd.DataFrame(random.integers(-6, 7, (9, n_columns)))
+    forest = RandomForestClassifier(4, random_state=seed).fit(train, np.r_[1, 0, random.random(18) < share_fake])
+    expected = shap.TreeExplainer(forest).shap_values(shown.to_numpy(float))[..., 1]
+    np.testing.assert_allclose(forest_shap(forest, shown), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -1,10 +1,11 @@
 """SHAP values of a scikit-learn forest for the "fake" class."""
 
+import json
 from typing import Any
 
-import lightgbm
 import numpy as np
 import pandas as pd
+import xgboost
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import Pipeline
@@ -12,49 +13,41 @@ from sklearn.pipeline import Pipeline
 from analysis_lib.distinct import distinct_rows
 from analysis_lib.parallel import threads
 
+NO_PARENT = 2**31 - 1
+
 
 def forest_shap(forest: RandomForestClassifier, X: pd.DataFrame) -> pd.DataFrame:
-    """What ``shap.TreeExplainer`` gives for class 1, from LightGBM's TreeSHAP on all the cores."""
+    """What ``shap.TreeExplainer`` gives for class 1, from XGBoost's TreeSHAP on all the cores."""
     rows, position = distinct_rows(X.to_numpy(np.float32))
-    n = X.shape[1]
-    header = {
-        "version": "v4", "num_class": 1, "num_tree_per_iteration": 1, "label_index": 0,
-        "max_feature_idx": n - 1, "objective": "regression", "feature_names": range(n),
-        "feature_infos": ["none"] * n,
-    }  # fmt: skip
-    fake = forest.classes_ == 1
-    trees = [
-        f"Tree={i}\n{_lines(_tree_fields(tree.tree_, fake))}"
-        for i, tree in enumerate(forest)
-        if tree.tree_.node_count > 1
-    ]
-    if not trees:
-        return pd.DataFrame(0.0, X.index, X.columns)
-    booster = lightgbm.Booster(model_str="\n\n".join([f"tree\n{_lines(header)}", *trees, "end of trees\n"]))
-    values = booster.predict(rows.astype(float), pred_contrib=True, num_threads=threads())
-    return pd.DataFrame(np.asarray(values)[position, :-1] / len(forest), X.index, X.columns)
+    matrix, settings = xgboost.DMatrix(rows, np.zeros(len(rows)), nthread=threads()), {"nthread": threads()}
+    # A model with nothing to learn supplies the file format, and the forest's trees replace its own.
+    model = json.loads(xgboost.train(settings, matrix, len(forest)).save_raw("json"))
+    for slot, tree in zip(model["learner"]["gradient_booster"]["model"]["trees"], forest, strict=True):
+        share_of_vote = tree.tree_.value[:, 0, forest.classes_ == 1].sum(axis=1) / len(forest)
+        slot |= {name: values.tolist() for name, values in _xgboost_nodes(tree.tree_, share_of_vote).items()}
+        slot["tree_param"]["num_nodes"] = str(tree.tree_.node_count)
+    booster = xgboost.Booster(settings, model_file=bytearray(json.dumps(model), "ascii"))
+    return pd.DataFrame(booster.predict(matrix, pred_contribs=True)[position, :-1], X.index, X.columns, float)
 
 
-def _lines(fields: dict[str, Any]) -> str:
-    return "\n".join(f"{key}={' '.join(map(str, np.atleast_1d(value).tolist()))}" for key, value in fields.items())
-
-
-def _tree_fields(tree: Any, fake: np.ndarray) -> dict[str, Any]:
-    """One tree in LightGBM's model format, which numbers splits from 0 and leaves from -1."""
-    is_leaf = tree.children_left < 0
-    number = np.where(is_leaf, -np.cumsum(is_leaf), np.cumsum(~is_leaf) - 1)
-    value, count = (tree.value[:, 0, fake].sum(axis=1), tree.weighted_n_node_samples.round().astype(int))
+def _xgboost_nodes(tree: Any, values: np.ndarray) -> dict[str, np.ndarray]:
+    """A scikit-learn tree in XGBoost's layout, where a right child directly follows its left child."""
+    splits = np.flatnonzero(tree.children_left >= 0)
+    order = np.append(0, np.column_stack([tree.children_left[splits], tree.children_right[splits]]))
+    number, is_split = np.argsort(order), tree.children_left[order] >= 0
+    left = np.where(is_split, number[tree.children_left[order]], -1)
+    # scikit-learn goes left at the threshold too; XGBoost only below it, in single precision.
+    rounded = tree.threshold.astype(np.float32)
+    above = np.where(rounded > tree.threshold, rounded, np.nextafter(rounded, np.float32(np.inf)))
     return {
-        "num_leaves": is_leaf.sum(),
-        "num_cat": 0,
-        "split_feature": tree.feature[~is_leaf],
-        "threshold": tree.threshold[~is_leaf],
-        "decision_type": np.zeros((~is_leaf).sum(), int),
-        "left_child": number[tree.children_left[~is_leaf]],
-        "right_child": number[tree.children_right[~is_leaf]],
-        "leaf_value": value[is_leaf],
-        "leaf_count": count[is_leaf],
-        "internal_count": count[~is_leaf],
+        "left_children": left,
+        "right_children": left + is_split,
+        "parents": np.append(NO_PARENT, number[splits].repeat(2)),
+        "split_indices": tree.feature[order].clip(0),
+        "split_conditions": np.where(is_split, above[order], values[order]),
+        "sum_hessian": tree.weighted_n_node_samples[order],
+        **dict.fromkeys(["base_weights", "loss_changes"], np.zeros(len(order))),
+        **dict.fromkeys(["default_left", "split_type"], np.zeros(len(order), int)),
     }
 
 
