@@ -8,11 +8,12 @@ import pandas as pd
 
 from analysis_lib import read_listings
 from analysis_lib.fakes.planting import plant_fakes
-from analysis_lib.listings.cleaning import Cleaning, sample_rows
+from analysis_lib.listings.cleaning import Cleaning
 from analysis_lib.listings.gaps import PaperCoder
 from analysis_lib.listings.gazetteer import fill_places
 from analysis_lib.listings.repeats import home_groups
 from analysis_lib.listings.studies import STUDIES, choose_features
+from analysis_lib.sampling import sample_rows
 
 VICTORIA = ["price", "bedrooms", "bathrooms", "parking", "region", "property_type"]
 

@@ -174,3 +174,10 @@ def test_the_bootstrap_resamples_whole_homes():
     x = np.random.default_rng(0).normal(size=400).repeat(4)
     (mean,) = validation.bootstrap(lambda i: x[i].mean(), np.arange(400).repeat(4), seed=0, rounds=500)
     assert mean.high - mean.low == pytest.approx(2 * 1.96 * x.std() / 20, rel=0.15)
+
+
+def test_the_lead_is_over_the_best_rival_and_its_interval_is_paired():
+    shared = np.random.default_rng(0).normal(size=400)
+    scores = pd.DataFrame({"ours": shared + 0.25, "poor": shared - 1, "close": shared})
+    rival, lead = validation.lead_over_best_rival(scores, "ours", pd.Series(range(400)), 0)
+    assert (rival, lead) == ("close", pytest.approx((0.25, 0.25, 0.25)))

@@ -5,6 +5,7 @@ import re
 import nbformat
 import numpy as np
 import pandas as pd
+import papermill
 import pytest
 
 from analysis_lib.project import NOTEBOOKS, ROOT
@@ -23,6 +24,13 @@ def verdicts(outcome):
 @pytest.mark.parametrize("study", NOTEBOOKS)
 def test_notebooks_are_committed_without_outputs(study):
     assert not any(cell.get("outputs") for cell in nbformat.read(ROOT / NOTEBOOKS[study], 4).cells)
+
+
+@pytest.mark.parametrize("study", NOTEBOOKS)
+def test_papermill_knows_every_parameter_and_its_meaning(study):
+    (cell,) = [c for c in nbformat.read(ROOT / NOTEBOOKS[study], 4).cells if "parameters" in c.metadata.get("tags", [])]
+    known = papermill.inspect_notebook(ROOT / NOTEBOOKS[study])
+    assert [name for name in known if known[name]["help"]] == [line.split(":")[0] for line in cell.source.splitlines()]
 
 
 def test_no_price_reaches_the_clusters_and_a_seed_repeats(tmp_path):

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from analysis_lib import InputError
 from analysis_lib.reporting import outputs
+from analysis_lib.reporting.formats import for_reading, turned
 from analysis_lib.reporting.page import as_markdown
 from analysis_lib.reporting.parameters import ColumnMap, Counts, Several, check_parameters, coerce
 
@@ -87,7 +88,7 @@ def test_results_are_never_written_over_the_input(tmp_path):
         ("[2024] sales.csv", str | None, "[2024] sales.csv"),
         (2024, str | None, "2024"),
         (Path("a.csv"), str | None, "a.csv"),
-        ("{price: Sold for, parking: null}", ColumnMap | None, {"price": "Sold for", "parking": None}),
+        ("{price: Sold for, parking: null}", ColumnMap, {"price": "Sold for", "parking": None}),
     ],
 )
 def test_command_line_values_mean_what_they_say(value, kind, expected):
@@ -119,3 +120,13 @@ def test_parameters_are_those_of_the_cell_and_a_reader_may_add_one():
         check_parameters(namespace("maxk = 2"))
     with pytest.raises(InputError, match="max_k cannot be 1"):
         check_parameters(namespace("max_k = 1", max_k=1))
+
+
+def test_tables_join_intervals_and_can_be_turned():
+    table = pd.DataFrame({"cluster": [0, 1], "share": [0.25, 0.75], "ap_low": [0.1, 0.2], "ap_high": [0.3, 0.4]})
+    text, is_number = for_reading(table)
+    assert turned(text, is_number[0]).replace("\u00a0", " ", regex=True).to_dict("list") == {
+        "": ["Share", "Interval"],
+        "Cluster 0": ["25.0%", "0.100 to 0.300"],
+        "Cluster 1": ["75.0%", "0.200 to 0.400"],
+    }

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
 from analysis_lib import InputError, Valuer, ratio_study, read_listings
-from analysis_lib.valuation.evaluation import price_drivers
+from analysis_lib.valuation.evaluation import local_bias, price_drivers
 from analysis_lib.valuation.leaks import price_leaks
 from analysis_lib.valuation.new_listings import value_listings
 from tests.simulated import simulate
@@ -182,3 +182,8 @@ def test_a_new_place_or_category_is_not_valued_like_a_blank():
     history.loc[blank, "price"] *= 0.6
     valuer = Valuer().fit(history, history["price"])
     assert abs(errors(valuer, new.assign(Agent="a new agent"), new["price"]).median()) < 0.02
+
+
+def test_local_bias_is_the_typical_squares_median_error():
+    scored = pd.DataFrame({"latitude": np.repeat([0.0, 1, 2, 3], [20, 20, 20, 1]), "longitude": 0.0, "price": 100})
+    assert local_bias(scored.assign(estimate=np.repeat([110, 80, 100, 900], [20, 20, 20, 1]))) == pytest.approx(0.1)

@@ -73,5 +73,5 @@ def assign_clusters(model: Pipeline, new: pd.DataFrame, history: pd.DataFrame) -
     Z = scaler.transform(known)
     gaps = np.column_stack([np.nansum((Z - centre) ** 2, axis=1) for centre in model[-1].cluster_centers_])
     cluster = pd.Series(gaps.argmin(axis=1), new.index, dtype="Int64").where(known.notna().any(axis=1))
-    missing = known.isna().dot(pd.Index(features, dtype=object) + ", ").str.rstrip(", ")
+    missing = cells.true_names(known.isna(), ", ")
     return pd.DataFrame({"cluster": cluster, "missing_features": missing})

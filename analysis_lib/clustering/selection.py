@@ -14,8 +14,8 @@ from sklearn.preprocessing import scale
 from analysis_lib.clustering.distances import scaled_kmeans
 from analysis_lib.clustering.silhouette import silhouette_values
 from analysis_lib.errors import InputError
-from analysis_lib.listings.cleaning import sample_rows
 from analysis_lib.parallel import parallel_map
+from analysis_lib.sampling import sample_rows
 
 
 def fit_all(models: Mapping[Any, Pipeline], X: pd.DataFrame) -> dict[Any, Pipeline]:
@@ -46,7 +46,7 @@ def cluster_indices(
     split = {name: own for name, own in labels.items() if np.ptp(own[at]) > 0}
     values = silhouette_values(Z[at], [own[at] for own in split.values()])
     by_row = {
-        name: pd.DataFrame({"cluster": split[name][at], "silhouette": own})
+        name: pd.DataFrame({"cluster": split[name][at], "silhouette": own}, X.index[at])
         for name, own in zip(split, values, strict=True)
     }
     indices = pd.DataFrame(
@@ -63,11 +63,12 @@ def cluster_indices(
 
 def compare_clusterings(
     X: pd.DataFrame, models: Mapping[str, Pipeline], silhouette_rows: int, seed: int
-) -> pd.DataFrame:
-    """Each fitted model's cluster sizes and indices, and whether it converged."""
+) -> tuple[pd.DataFrame, dict[Hashable, pd.DataFrame]]:
+    """`cluster_indices`, with each model's cluster sizes and whether it converged in place of its inertia."""
     sizes = pd.DataFrame({name: np.bincount(m[-1].labels_, minlength=m[-1].n_clusters) for name, m in models.items()})
-    indices = cluster_indices(X, models, silhouette_rows, seed)[0].drop(columns="inertia")
-    return sizes.T.add_prefix("cluster ").join(indices).assign(converged=[m[-1].converged_ for m in models.values()])
+    indices, by_row = cluster_indices(X, models, silhouette_rows, seed)
+    table = sizes.T.add_prefix("cluster ").join(indices.drop(columns="inertia"))
+    return table.assign(converged=[m[-1].converged_ for m in models.values()]), by_row
 
 
 def vote(indices: pd.DataFrame) -> tuple[Any, dict[str, Any]]:
@@ -95,3 +96,9 @@ def principal_components(X: pd.DataFrame) -> pd.DataFrame:
     pca = PCA(2, random_state=0).fit(Z)
     shares = enumerate(pca.explained_variance_ratio_, 1)
     return pd.DataFrame(pca.transform(Z), X.index, [f"Component {i} ({s:.0%} of variance)" for i, s in shares])
+
+
+def component_features(X: pd.DataFrame, points: pd.DataFrame) -> list[list[str]]:
+    """For each component, the features that have a correlation with it above 0.5 in size, strongest first."""
+    strength = (scale(X).T @ scale(points)) / len(X)
+    return [[X.columns[i] for i in np.argsort(-own, kind="stable") if own[i] > 0.5] for own in np.abs(strength.T)]

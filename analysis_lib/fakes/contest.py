@@ -17,7 +17,7 @@ from analysis_lib.fakes.planting import KINDS, plant_fakes
 from analysis_lib.fakes.queue import labelled_folds, review_queue
 from analysis_lib.listings.gaps import PaperCoder
 from analysis_lib.listings.repeats import home_groups
-from analysis_lib.models.validation import bootstrap
+from analysis_lib.models.validation import Fold, bootstrap
 from analysis_lib.parallel import parallel_map
 from analysis_lib.valuation.inputs import model_inputs
 
@@ -52,17 +52,17 @@ def supervised_scores(
         boosting,
         every_column.loc[:, every_column[labels.notna()].notna().mean() > 0.1],
     )
-    folds, scores = labelled_folds(labels, home_groups(rows[own_columns]), seed), {}
-    for name, (model, table) in entries.items():
+    folds = labelled_folds(labels, home_groups(rows[own_columns]), seed)
 
-        def predict(
-            fold: tuple[np.ndarray, np.ndarray], model: BaseEstimator = model, table: pd.DataFrame = table
-        ) -> pd.Series:
-            fitted = clone(model).fit(table.iloc[fold[0]], labels.iloc[fold[0]])
-            return pd.Series(fitted.predict_proba(table.iloc[fold[1]])[:, 1], fold[1])
+    def out_of_fold(model: BaseEstimator, table: pd.DataFrame) -> np.ndarray:
+        def predict(fold: Fold) -> pd.Series:
+            train, test = fold
+            fitted = clone(model).fit(table.iloc[train], labels.iloc[train])
+            return pd.Series(fitted.predict_proba(table.iloc[test])[:, 1], test)
 
-        scores[name] = pd.concat(parallel_map(predict, folds)).sort_index().to_numpy()
-    return scores
+        return pd.concat(parallel_map(predict, folds)).sort_index().to_numpy()
+
+    return {name: out_of_fold(*entry) for name, entry in entries.items()}
 
 
 def found_by_checking(truth: np.ndarray, score: np.ndarray) -> np.ndarray:

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import median_abs_deviation
 from sklearn.linear_model import LinearRegression
 
 from analysis_lib.listings.columns import FREE_TEXT
 from analysis_lib.listings.repeats import row_keys
 from analysis_lib.models.validation import Fold
 from analysis_lib.parallel import parallel_map
+from analysis_lib.sampling import evenly
 from analysis_lib.valuation.features import ListingEncoder
 from analysis_lib.valuation.price_model import QUICK, PriceModel
 from analysis_lib.valuation.uncertainty import ErrorScale
@@ -31,7 +33,7 @@ def price_signals(
     gap = evidence["estimate"].to_numpy() - y
     known = np.flatnonzero(~np.isnan(gap))
     scale, model = np.full(len(y), np.nan), ErrorScale()
-    taught = known[:: max(1, len(known) // SCALE_ROWS)]
+    taught = known[evenly(len(known), SCALE_ROWS)]
     # Underpriced fakes would inflate the usual error, so the far low side counts for little.
     errors = np.minimum(gap[taught], np.quantile(np.abs(gap[taught]), 0.85))
     scale[taught] = model.fit_predict(evidence.iloc[taught], errors, homes[taught], seed)
@@ -73,7 +75,7 @@ def size_signals(numbers: pd.DataFrame) -> pd.DataFrame:
     """How far the area is from what the other details suggest, and the bathrooms from the bedrooms."""
     sizes = numbers.reindex(columns=["area", "bedrooms", "bathrooms"])
     logs = np.log1p(numbers.where(numbers >= 0).dropna(axis=1, how="all"))
-    sample = logs.iloc[:: max(1, len(logs) // 5_000)].loc[:, lambda table: table.nunique() > 1].rank()
+    sample = logs.iloc[evenly(len(logs), 5_000)].loc[:, lambda table: table.nunique() > 1].rank()
     follows_area = sample.corr().get("area", pd.Series(dtype=float)).gt(0.7) & (sample.notna().mean() > 0.9)
     details = logs[[name for name in logs if name != "area" and (name in sizes or follows_area.get(name, False))]]
     signals = pd.DataFrame({"area_ratio": np.nan, "area_misfit": np.nan}, numbers.index)
@@ -83,5 +85,5 @@ def size_signals(numbers: pd.DataFrame) -> pd.DataFrame:
         ordinary = area.between(*area.quantile([0.01, 0.99])) & (details <= details.quantile(0.99)).all(axis=1)
         excess = area - LinearRegression().fit(details[ordinary], area[ordinary]).predict(details)
         signals["area_ratio"] = np.exp(excess)
-        signals["area_misfit"] = excess / max(1.4826 * (excess - excess.median()).abs().median(), 0.1)
+        signals["area_misfit"] = excess / max(median_abs_deviation(excess, scale="normal"), 0.1)
     return signals.assign(spare_bathrooms=sizes["bathrooms"] - 2 * sizes["bedrooms"])

@@ -11,9 +11,10 @@ from analysis_lib.listings import cells
 from analysis_lib.listings.columns import FREE_TEXT
 from analysis_lib.models.validation import group_folds
 from analysis_lib.parallel import threads
+from analysis_lib.sampling import evenly
 from analysis_lib.valuation.boosting import boost
 from analysis_lib.valuation.comparables import GroupLevels
-from analysis_lib.valuation.features import ListingEncoder
+from analysis_lib.valuation.features import Encoded, ListingEncoder
 
 LEAST_PER_CLASS = 10
 TREES = {
@@ -49,16 +50,14 @@ class FakeModel:
         self.encoder_, self.rate_ = ListingEncoder().fit(table), labels.mean()
         self.agreeing_ = _comparable_pairs(table)
         self.parts_, margins = [], np.empty(len(labels))
-        listings = self.encoder_.transform(table)
+        listings = self._encode(table)
         for train, test in group_folds(homes, 4, self.seed, labels):
-            levels = GroupLevels()
-            own = levels.fit_transform(
-                listings.codes.iloc[train], labels[train] - self.rate_, pd.factorize(homes[train])[0]
-            )
-            trees = boost(self._features(table.iloc[train], own).to_numpy(), labels[train], 250, self.seed, **TREES)
+            levels, taught, held = GroupLevels(), listings.take(train), listings.take(test)
+            own = levels.fit_transform(taught.codes, labels[train] - self.rate_, pd.factorize(homes[train])[0])
+            trees = boost(taught.numbers.assign(**own).to_numpy(), labels[train], 250, self.seed, **TREES)
             self.parts_.append((levels, trees))
-            held = self._features(table.iloc[test], levels.transform(listings.codes.iloc[test]))
-            margins[test] = trees.predict(held.to_numpy(), raw_score=True, num_threads=threads())
+            features = held.numbers.assign(**levels.transform(held.codes))
+            margins[test] = trees.predict(features.to_numpy(), raw_score=True, num_threads=threads())
         platt = LogisticRegression().fit(margins[:, None], labels)
         # If the trees rank no better than chance, a negative slope would turn noise upside down.
         self.slope_ = max(platt.coef_[0, 0], 1e-3)
@@ -67,9 +66,9 @@ class FakeModel:
 
     def log_odds(self, table: pd.DataFrame, explain: bool = False) -> pd.DataFrame:
         """Calibrated log-odds as `base`; or, if explained, split into `base` and each column's SHAP."""
-        codes, outputs = self.encoder_.transform(table).codes, []
+        listings, outputs = self._encode(table), []
         for levels, trees in self.parts_:
-            features = self._features(table, levels.transform(codes))
+            features = listings.numbers.assign(**levels.transform(listings.codes))
             outputs.append(
                 trees.predict(features.to_numpy(), raw_score=True, pred_contrib=explain, num_threads=threads())
             )
@@ -78,17 +77,18 @@ class FakeModel:
         parts = parts.T.groupby(level=0, sort=False).sum().T if explain else parts
         return parts.assign(base=parts["base"] + self.intercept_)
 
-    def _features(self, table: pd.DataFrame, levels: dict[str, np.ndarray]) -> pd.DataFrame:
+    def _encode(self, table: pd.DataFrame) -> Encoded:
         agree = {
-            f"{a} against {b}": (table[a] == table[b]).where(table[a].notna() & table[b].notna()).to_numpy(float)
+            f"{a} against {b}": (table[a] == table[b]).where(table[a].notna() & table[b].notna()).to_numpy(np.float32)
             for a, b in self.agreeing_
         }
-        return self.encoder_.transform(table).numbers.assign(**levels, **agree).astype(np.float32)
+        listings = self.encoder_.transform(table)
+        return listings._replace(numbers=listings.numbers.assign(**agree))
 
 
 def _comparable_pairs(table: pd.DataFrame) -> list[tuple[str, str]]:
     """Pairs of columns that usually agree, such as the listing's country and the account's."""
-    sample = table.iloc[:: max(1, len(table) // 2_000)]
+    sample = table.iloc[evenly(len(table), 2_000)]
     text = [name for name in table if cells.is_text(table[name]) and name not in FREE_TEXT][:40]
     return [
         (a, b)

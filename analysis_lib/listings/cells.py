@@ -11,6 +11,7 @@ import pyarrow as pa
 from pandas.api import types
 
 from analysis_lib.listings.numbers import decimal_mark, to_number
+from analysis_lib.sampling import evenly
 
 BLANKS = ["", "na", "n/a", "#n/a", "null", "none", "nan", "nil", "-", "--", "–", "—", "?", "#value!"]
 SAMPLE = 2_000
@@ -51,9 +52,9 @@ def as_text(column: pd.Series) -> pd.Series:
 
 def spread(column: pd.Series, size: int = SAMPLE) -> pd.Series:
     """Filled cells from the whole length of a column."""
-    filled = column.iloc[:: max(1, len(column) // (10 * size))].dropna()
+    filled = column.iloc[evenly(len(column), 10 * size)].dropna()
     filled = filled if len(filled) >= size else column.dropna()
-    return filled.iloc[:: max(1, len(filled) // size)]
+    return filled.iloc[evenly(len(filled), size)]
 
 
 def typical(column: pd.Series) -> Any:
@@ -125,3 +126,8 @@ def read_other(column: pd.Series) -> pd.Series:
         numbers = plain_numbers(text)
         numbers = _signed_numbers(text) if numbers is None else numbers
     return numbers if numbers is not None and numbers.count() == text.count() else text
+
+
+def true_names(flags: pd.DataFrame, separator: str) -> pd.Series:
+    """For each row, the names of its true columns."""
+    return flags.dot(flags.columns.astype(object) + separator).str.removesuffix(separator)

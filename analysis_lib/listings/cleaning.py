@@ -138,10 +138,3 @@ def without_impossible_values(listings: pd.DataFrame, market: pd.DataFrame | Non
         far = degrees > max(5, 2 * usual.quantile(0.99, "lower"))
         listings[COORDINATES] = points.mask(far | points["latitude"].eq(0) | points.eq(-1).all(axis=1), axis=0)
     return listings
-
-
-def sample_rows(rows: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
-    """All the rows, or a seeded sample of them in their own order."""
-    if len(rows) <= most:
-        return rows
-    return rows.iloc[np.sort(np.random.default_rng(seed).choice(len(rows), most, replace=False))]

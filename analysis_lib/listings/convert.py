@@ -158,4 +158,5 @@ def _area(result: Converted, role: str, column: pd.Series, units: pd.Series | No
         listings[role] = value.mask(areas["is_land"])
         if areas["is_land"].any():
             listings["land_area"] = value.where(areas["is_land"])
+            result.notes.append(f"Cells of {header!r} that give the land's area are read as land_area, not as area.")
     return value.notna()

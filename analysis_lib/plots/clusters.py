@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from sklearn.cluster import KMeans
 
 from analysis_lib.listings import cells
+from analysis_lib.listings.columns import COORDINATES
 from analysis_lib.plots.style import (
     BLUE,
     GREY,
@@ -86,12 +87,13 @@ def silhouettes(by_row: Mapping[Hashable, pd.DataFrame], ks: Sequence[int]) -> F
     for panel, k in zip(axes, ks, strict=True):
         ordered = by_row[k].sort_values(["cluster", "silhouette"], ignore_index=True)
         for cluster, own in ordered.groupby("cluster"):
-            panel.fill_betweenx(own.index, own["silhouette"], color=colour(cluster), lw=0)
+            panel.fill_betweenx(own.index, own["silhouette"], color=colour(cluster), lw=0, label=f"Cluster {cluster}")
         mean = ordered["silhouette"].mean()
         panel.axvline(mean, color="black", ls="--", lw=1)
         panel.set(title=f"k = {k}, mean {mean:.3f}", yticks=[], ylabel="Listings")
     for panel in axes[-2:]:
         panel.set_xlabel("Silhouette")
+    legend_above(figure, axes[-1], 5)
     return figure
 
 
@@ -115,6 +117,7 @@ def sizes_in_3d(rows: pd.DataFrame, clusters: pd.Series, names: pd.Series) -> Fi
     scatter_clusters(axes, points, clusters, names)
     axes.set(xlabel=label("bathrooms"), ylabel=label("bedrooms"), zlabel=label("area"))
     axes.zaxis.labelpad = 10
+    axes.tick_params(labelsize=9)
     axes.view_init(22, -55)
     axes.set_box_aspect(None, zoom=0.92)
     whole_ticks(axes.xaxis)
@@ -156,27 +159,14 @@ def profile_bars(rows: pd.DataFrame, clusters: pd.Series, names: Sequence[str]) 
 
 
 def _bands(column: pd.Series) -> pd.Series:
+    """A category's four commonest values and the rest, or a number's quartiles."""
     if cells.is_text(column):
         column = column.fillna("unknown")
-        top = list(column.value_counts().index[:4])
-        order = list(dict.fromkeys([*top, "all others"]))
-        return (
-            column.where(column.isin(top), "all others")
-            .astype(pd.CategoricalDtype(order))
-            .cat.remove_unused_categories()
-        )
-    edges = np.unique(column.quantile([0.25, 0.5, 0.75], interpolation="lower"))
-    text = [
-        f"{edge:,.0f}"
-        if abs(edge) >= 1_000
-        else f"{edge:.5g}"
-        if edge < 0 or column.name == "longitude"
-        else f"{edge:.4g}"
-        for edge in edges
-    ]
-    names = [*(f"up to {edge}" for edge in text), f"over {text[-1]}"]
-    return (
-        pd.cut(column, [-np.inf, *edges, np.inf], labels=False)
-        .map(dict(enumerate(names)))
-        .astype(pd.CategoricalDtype(dict.fromkeys(names).keys()))
-    )
+        names = [*column.value_counts().index[:4], "all others"]
+        bands = column.where(column.isin(names), "all others")
+    else:
+        edges = np.unique(column.quantile([0.25, 0.5, 0.75], interpolation="lower"))
+        digits = ".3f" if column.name in COORDINATES else ",.0f" if edges[0] >= 20 else ".4g"
+        names = [*(f"up to {edge:{digits}}" for edge in edges), f"over {edges[-1]:{digits}}"]
+        bands = pd.cut(column, [-np.inf, *edges, np.inf], labels=False).map(dict(enumerate(names)))
+    return bands.astype(pd.CategoricalDtype(list(dict.fromkeys(names)))).cat.remove_unused_categories()

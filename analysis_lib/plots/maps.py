@@ -1,5 +1,6 @@
 """Maps, with Natural Earth's coastlines."""
 
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
@@ -22,8 +23,7 @@ def _coastlines() -> pd.DataFrame:
     return pd.read_csv(ROOT / "data" / "coastlines.csv.gz")
 
 
-def _map(points: pd.DataFrame) -> tuple[Figure, Axes]:
-    figure, (axes,) = panels(height=5.4)
+def _draw_ground(axes: Axes, points: pd.DataFrame) -> None:
     low, high = points[COORDINATES].min(), points[COORDINATES].max()
     margin = max(0.04 * (high - low).max(), 0.005)
     coast = _coastlines()
@@ -36,26 +36,34 @@ def _map(points: pd.DataFrame) -> tuple[Figure, Axes]:
         xlabel=label("longitude"),
         ylabel=label("latitude"),
     )
-    axes.locator_params(nbins=5)
+    axes.locator_params(nbins=4)
     axes.ticklabel_format(useOffset=False)
-    return figure, axes
+    axes.label_outer()
 
 
 def cluster_map(rows: pd.DataFrame, clusters: pd.Series, names: pd.Series) -> Figure:
-    figure, axes = _map(rows)
+    figure, (axes,) = panels(height=5.4)
+    _draw_ground(axes, rows)
     scatter_clusters(axes, rows[["longitude", "latitude"]], clusters, names)
     legend_above(figure, axes, 2 if len(names) > 3 else 3)
     return figure
 
 
-def error_map(rows: pd.DataFrame, scored: pd.DataFrame) -> Figure:
-    """The median of estimate over price, less one, in each cell of a hexagonal grid."""
-    points = scored.join(rows[COORDINATES]).dropna(subset=COORDINATES)
-    figure, axes = _map(points)
-    cells = axes.hexbin(
-        points["longitude"], points["latitude"], points["estimate"] / points["price"] - 1,
-        reduce_C_function=np.median, gridsize=35, mincnt=5 if len(points) > 2_000 else 1,
-        cmap="RdBu_r", vmin=-0.2, vmax=0.2, edgecolors="#bbbbbb", linewidths=0.2,
-    )  # fmt: skip
-    percent_ticks(figure.colorbar(cells, label="Median error of the estimate", shrink=0.7, extend="both").ax.yaxis)
+def error_maps(valued: Mapping[str, pd.DataFrame], limit: float = 0.2) -> Figure:
+    """For each table, the median of `estimate` over `price`, less one, in each cell of a hexagonal grid."""
+    figure, axes = panels(len(valued), height=5.4 if len(valued) == 1 else 4.4)
+    for panel, (title, table) in zip(axes, valued.items(), strict=True):
+        points = table.dropna(subset=COORDINATES)
+        _draw_ground(panel, points)
+        cells = panel.hexbin(
+            points["longitude"], points["latitude"], points["estimate"] / points["price"] - 1,
+            reduce_C_function=np.median, gridsize=35 if len(points) > 10_000 else 22,
+            mincnt=5 if len(points) > 2_000 else 1,
+            cmap="RdBu_r", vmin=-limit, vmax=limit, edgecolors="#bbbbbb", linewidths=0.2,
+        )  # fmt: skip
+        panel.set_title(title)
+    key = figure.colorbar(
+        cells, ax=axes, label="Median error of the estimate", location="bottom", shrink=0.6, extend="both"
+    )
+    percent_ticks(key.ax.xaxis)
     return figure

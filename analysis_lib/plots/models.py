@@ -1,6 +1,6 @@
 """Figures about price models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -56,7 +56,9 @@ def component_prices(components: pd.DataFrame, price: pd.Series, far_out: pd.Ser
 
 def error_curves(curves: Mapping[str, pd.DataFrame], mark_best: bool = True, columns: int = 2) -> Figure:
     """Training and validation RMSE against each curve's index."""
-    figure, axes = panels(len(curves), columns, height=3.2 if len(curves) <= 2 else 2.5, sharey=True)
+    figure, axes = panels(
+        len(curves), columns, height=3.2 if len(curves) <= 2 else 2.5, sharey="col" if mark_best else True
+    )
     for i, (panel, (title, curve)) in enumerate(zip(axes, curves.items(), strict=True)):
         panel.plot(curve["training"], color=BLUE, ls="--", label="Training")
         panel.plot(curve["validation"], color=ORANGE, label="Validation")
@@ -100,15 +102,13 @@ def fold_spread(scores: pd.DataFrame, published: pd.Series) -> Figure:
     return figure
 
 
-def intervals(table: pd.DataFrame, columns: Sequence[str], axis_label: str, zero: bool = True) -> Figure:
-    """A dot and a 95% interval for each row. `columns` name the value and the two ends."""
-    value, low, high = (table[name] for name in columns)
+def changes(table: pd.DataFrame, axis_label: str) -> Figure:
+    """A dot at each row's `change`, and a line from its `low` to its `high`."""
     figure, (axes,) = panels(height=1.1 + 0.42 * len(table))
     at = np.arange(len(table))
-    axes.hlines(at, low, high, color=BLUE, lw=2)
-    axes.plot(value, at, "o", color=BLUE)
-    if zero:
-        axes.axvline(0, color=GREY, lw=1, ls="--")
+    axes.hlines(at, table["low"], table["high"], color=BLUE, lw=2)
+    axes.plot(table["change"], at, "o", color=BLUE)
+    axes.axvline(0, color=GREY, lw=1, ls="--")
     axes.set_yticks(at, table.index)
     axes.set(xlabel=axis_label, ylim=(len(at) - 0.5, -0.5))
     axes.locator_params("x", nbins=5)

@@ -1,14 +1,32 @@
 """Figures about how well suspect listings are ranked."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.calibration import calibration_curve
 
 from analysis_lib.fakes.contest import found_by_checking
-from analysis_lib.plots.style import BLUE, GREY, colour, legend_above, panels, percent_ticks
+from analysis_lib.plots.style import BLUE, GREY, ORANGE, colour, legend_above, panels, percent_ticks
 
 DASHES = ["-", "--", "-.", ":"]
+
+
+def average_precisions(ranked: pd.DataFrame, taught: Collection[str], fakes: str) -> Figure:
+    """A bar and an interval for each method. Those `taught` learn from labels."""
+    figure, (axes,) = panels(height=1.3 + 0.4 * len(ranked))
+    table = ranked.assign(at=range(len(ranked)))
+    for learns, own in table.groupby(ranked.index.isin(taught)):
+        name = "Learns from labels" if learns else "Uses no labels"
+        axes.barh(own["at"], own["average_precision"], color=ORANGE if learns else BLUE, label=name)
+    axes.hlines(table["at"], table["ap_low"], table["ap_high"], color="black", lw=1.2)
+    for row in table.itertuples():
+        axes.text(max(row.ap_high, row.average_precision) + 0.015, row.at, f"{row.average_precision:.3f}", va="center")
+    axes.set_yticks(table["at"], table.index)
+    axes.set(xlabel=f"Average precision on {fakes}", xlim=(0, 1), ylim=(len(table) - 0.5, -0.5))
+    legend_above(figure, axes)
+    return figure
 
 
 def _curves(scores: pd.DataFrame, labels: pd.Series, as_precision: bool) -> Figure:

@@ -11,9 +11,10 @@ from cycler import cycler
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from analysis_lib.listings.cleaning import sample_rows
 from analysis_lib.reporting.words import short
+from analysis_lib.sampling import sample_rows
 
 # Okabe and Ito's palette, with three of Paul Tol's colours for long legends.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#999933", "#882255"]
@@ -48,17 +49,15 @@ def panels(n: int = 1, columns: int = 2, height: float = 3.2, **shared: Any) -> 
     """A figure of `n` panels, each `height` inches tall."""
     columns = min(n, columns)
     n_rows = -(-n // columns)
-    figure = Figure((WIDTH, height * n_rows), layout="constrained")
+    figure = Figure((WIDTH, height * n_rows), layout=ConstrainedLayoutEngine(hspace=0.06, wspace=0.04))
     axes = list(figure.subplots(n_rows, columns, squeeze=False, **shared).ravel())
     for spare in axes[n:]:
         spare.remove()
     return figure, axes[:n]
 
 
-def legend_above(figure: Figure, axes: Axes, columns: int = 3, markerscale: float = 1) -> None:
-    legend = figure.legend(
-        *axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns, markerscale=markerscale
-    )
+def legend_above(figure: Figure, axes: Axes, columns: int = 3) -> None:
+    legend = figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns)
     for handle in filter(None, legend.legend_handles):
         handle.set_alpha(1)
 

@@ -4,6 +4,8 @@ import base64
 import html
 import io
 import re
+from collections.abc import Iterable
+from typing import Literal
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -11,9 +13,10 @@ from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 from PIL import Image
 
+from analysis_lib.reporting.formats import for_reading, turned
 from analysis_lib.reporting.outputs import csv_bytes
-from analysis_lib.reporting.words import formatted, label
 
+Layout = Literal["rows", "turned", "cards"]
 # MathJax pairs up dollar signs, but never across elements.
 DOLLAR = "<span>&#36;</span>"
 
@@ -53,26 +56,32 @@ class Page:
         image = f'<img src="{source}" alt="{html.escape(alt or caption)}" style="max-width: min(100%, 46rem)">'
         display(HTML(f'<figure class="result">{image}<figcaption>{heading} {as_html(caption)}</figcaption></figure>'))
 
-    def table(self, name: str, table: pd.DataFrame, caption: str) -> None:
-        """Show a numbered table, and save it as ``tables/<name>.csv``. A named index is kept."""
+    def table(self, name: str, table: pd.DataFrame, caption: str, layout: Layout = "rows") -> None:
+        """Show a numbered table, and save it as ``tables/<name>.csv``. A named index is kept.
+
+        On the page, "turned" makes each row a column, and "cards" suits rows of long text.
+        """
         table = table.reset_index(drop=not any(table.index.names)).infer_objects()
         heading = self._keep(f"tables/{name}.csv", csv_bytes(table), "Table")
-        sides = ["right" if kind.kind in "iuf" else "left" for kind in table.dtypes]
+        text, is_number = for_reading(table)
+        if layout == "turned":
+            text = turned(text, is_number[0])
+            is_number = [False] + [True] * len(table)
 
-        def row(cells: list[str], tag: str) -> str:
-            pairs = zip(cells, sides, strict=True)
-            return (
-                "<tr>"
-                + "".join(f'<{tag} style="text-align: {side}">{as_html(cell)}</{tag}>' for cell, side in pairs)
-                + "</tr>"
+        def row(cells: Iterable[str], tag: str) -> str:
+            parts = (
+                f'<{tag} style="text-align: {"right" if number else "left"}"'
+                + f' data-label="{html.escape(header)}"' * (layout == "cards")
+                + f">{as_html(cell)}</{tag}>"
+                for cell, header, number in zip(cells, text, is_number, strict=True)
             )
+            return f"<tr>{''.join(parts)}</tr>"
 
-        body = "".join(row(list(cells), "td") for cells in zip(*(formatted(c) for _, c in table.items()), strict=True))
-        grid = f"<table><thead>{row([label(name) for name in table], 'th')}</thead><tbody>{body}</tbody></table>"
+        body = "".join(row(cells, "td") for cells in text.to_numpy())
+        grid = f'<table class="{layout}"><thead>{row(text, "th")}</thead><tbody>{body}</tbody></table>'
         caption = f"<figcaption>{heading} {as_html(caption)}</figcaption>"
-        display(
-            HTML(f'<figure class="result">{caption}<div style="overflow-x: auto" tabindex="0">{grid}</div></figure>')
-        )
+        scrolling = f'<div style="overflow-x: auto" tabindex="0">{grid}</div>'
+        display(HTML(f'<figure class="result">{caption}{scrolling}</figure>'))
 
     def _keep(self, path: str, content: bytes, kind: str) -> str:
         """Keep a file and give its heading. Running a cell again keeps its number."""

@@ -29,7 +29,12 @@ Amounts = Annotated[list[Amount], Field(min_length=1)]
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 Activation = Literal["relu", "tanh", "sigmoid", "elu", "gelu", "selu", "silu", "softplus", "linear"]
 Activations = list[Activation]
-ColumnMap = dict[str, str | None]
+# papermill overlooks a parameter whose annotation holds a "|", so each optional type has a name.
+ColumnMap = dict[str, str | None] | None
+Exclusions = dict[str, list[str]] | None
+OptionalFlag = bool | None
+OptionalNames = list[str] | None
+OptionalText = str | None
 
 _LENIENT = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True)
 

@@ -69,7 +69,10 @@ class Run(Page):
         matched = reading.matched if self.parameters["show_listings"] else reading.matched.assign(examples="")
         matched = matched.loc[:, matched.ne("").any()]
         name = self.known.title if self.known else Path(self.data).resolve().name
-        self.table("columns", matched, f"How the {len(self.listings):,} rows of {name} were read.")
+        caption = f"How the {len(self.listings):,} rows of {name} were read."
+        caption += " A price or area of zero counts as unreadable." * bool(reading.matched["unreadable"].any())
+        caption += " A header is passed over when another fits better." * ("passed over" in matched)
+        self.table("columns", matched, caption)
         self.say(*reading.notes)
         self._new = self._read_new(reading, options) if self.parameters.get("new_listings") else None
         return self.listings
@@ -132,7 +135,8 @@ class Run(Page):
 
     def show_claims(self) -> None:
         table = pd.DataFrame(self.claims.values()).rename(columns={"rule": "holds if"})
-        self.table("claims", table, "The study's claims, held against this data. It is not the authors' data.")
+        table.insert(1, "verdict", table.pop("verdict"))
+        self.table("claims", table, "The study's claims, held against this data, which is not the authors'.", "cards")
 
     def save(self, name: str, table: pd.DataFrame) -> None:
         """Add a CSV file to the output folder."""

@@ -6,9 +6,9 @@ import pandas as pd
 
 from analysis_lib.listings import cells
 from analysis_lib.listings.columns import COLUMNS, FREE_TEXT, ORIGINAL_ROW, QUEUE_COLUMNS
-from analysis_lib.reporting.words import formatted, label
+from analysis_lib.reporting.words import label
 
-MOST_CODES = 8
+MOST_CODES = 5
 
 
 def queue_file(listings: pd.DataFrame, queue: pd.DataFrame) -> pd.DataFrame:
@@ -41,8 +41,8 @@ def category_codes(codes: Mapping[str, pd.Index]) -> pd.DataFrame:
     """Each coded attribute with its first few codes."""
 
     def some(values: pd.Index) -> str:
-        more = f", and {len(values) - MOST_CODES:,} more" * (len(values) > MOST_CODES)
-        return ", ".join(f"{code} = {value}" for code, value in enumerate(values[:MOST_CODES])) + more
+        more = f"; and {len(values) - MOST_CODES:,} more" * (len(values) > MOST_CODES)
+        return "; ".join(f"{code} = {value}" for code, value in enumerate(values[:MOST_CODES])) + more
 
     return pd.DataFrame({"attribute": map(label, codes), "codes": map(some, codes.values())})
 
@@ -53,8 +53,7 @@ def all_codes(codes: Mapping[str, pd.Index]) -> pd.DataFrame:
 
 
 def descriptive(coded: pd.DataFrame) -> pd.DataFrame:
-    table = coded.agg(["mean", "std", "min", "median", "max"]).T.rename(columns={"std": "sd"})
-    return table.rename(index=label).rename_axis("attribute")
+    return coded.agg(["mean", "std", "min", "median", "max"]).rename(index={"std": "sd"}).rename_axis("statistic")
 
 
 def gaps_filled(read: pd.DataFrame, completed: pd.DataFrame, attributes: list[str]) -> pd.DataFrame:
@@ -82,11 +81,6 @@ def mean_and_sd(scores: pd.DataFrame, levels: list[str]) -> pd.DataFrame:
         for name, spec in specs.items()
     }
     return pd.DataFrame(text, mean.index)
-
-
-def turned(profile: pd.DataFrame) -> pd.DataFrame:
-    """Cluster profiles with a column per cluster, which fits a page when attributes are many."""
-    return profile.apply(formatted).T.add_prefix("cluster ").rename(index=label).rename_axis("attribute")
 
 
 def queue_kinds(queue: pd.DataFrame, head: pd.DataFrame) -> pd.DataFrame:

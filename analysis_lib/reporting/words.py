@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
-
 from analysis_lib.listings.columns import AREAS, COLUMNS, COORDINATES
 
 
@@ -19,16 +17,12 @@ class Units:
 units = Units()
 
 MONEY = {"price", "mean_price", "price_indication", "rmse", "estimate", "expected_price", "published_rmse"}
-PERCENT = {"share", "flagged", "fakes", "coverage", "median_error", "bias", "width"}
-DIFFERENCES = {"change", "difference", "low", "high", "p"}
 NAMES = {
     "r2": "R²", "adjusted_r2": "Adjusted R²", "rmse": "RMSE", "rmse_percent": "RMSE, % of range",
     "published_r2": "Published R²", "published_rmse": "Published RMSE (AUD)", "log_rmse": "RMSE of log price",
     "f1": "F1", "davies_bouldin": "Davies-Bouldin", "calinski_harabasz": "Calinski-Harabasz",
     "mean_abs_shap": "Mean |SHAP|", "cod": "COD", "prd": "PRD", "prb": "PRB", "k": "k", "p": "p",
-    "n_clusters": "Number of clusters, k", "low": "95% from", "high": "to", "ap_low": "95% from",
-    "ap_high": "to", "top_low": "95% from", "top_high": "to", "top_precision": "Precision at the top",
-    "km": "Distance (km)", "sd": "SD",
+    "n_clusters": "Number of clusters, k", "top_precision": "Precision at the top", "km": "Distance (km)", "sd": "SD",
 }  # fmt: skip
 
 
@@ -79,26 +73,3 @@ def rows_used(used: int, available: int) -> str:
     return (
         f"all {used:,} listings" if used == available else f"a seeded sample of {used:,} of the {available:,} listings"
     )
-
-
-def formatted(column: pd.Series) -> pd.Series:
-    """A table's column as text, with as many digits as its values deserve."""
-    if column.dtype.kind == "b":
-        return column.map({True: "yes", False: "no"})
-    if column.dtype.kind == "M":
-        return column.dt.strftime("%Y-%m-%d").fillna("–")
-    if column.dtype.kind not in "iuf":
-        return column.astype(object).fillna("–").map(str)
-    is_whole = column.dropna().mod(1).eq(0).all()
-    is_fine = column.name in DIFFERENCES and column.abs().max() < 0.1
-
-    def written(value: float) -> str:
-        if column.name in PERCENT:
-            return f"{value:z.1%}"
-        if column.name == "p" and value < 1e-4:
-            return "< 0.0001"
-        if is_whole or (abs(value) >= 100 and column.name not in COORDINATES):
-            return f"{value:,.0f}"
-        return f"{value:z.{2 if column.name in COLUMNS else 1 if abs(value) >= 10 else 3 + is_fine}f}"
-
-    return column.map(written, na_action="ignore").astype(object).fillna("–")

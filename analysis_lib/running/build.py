@@ -9,8 +9,8 @@ from pathlib import Path
 import joblib
 
 from analysis_lib.errors import InputError
-from analysis_lib.project import BOOK_SOURCES, PACKAGE, ROOT
-from analysis_lib.running.runs import STORED, BookRun, hash_files
+from analysis_lib.project import BOOK_SOURCES, ROOT
+from analysis_lib.running.runs import STORED, BookRun, hash_files, software_key
 
 BUILD = Path("_build")
 HTML = BUILD / "html"
@@ -66,7 +66,7 @@ def render(live: list[BookRun], say: Say) -> None:
         shutil.rmtree(folder, ignore_errors=True)
     copy_sources(Path(), source)
     store(live, source / STORED)
-    key = hash_files([*source.rglob("*"), *PACKAGE.rglob("*.py")], *(run.key() for run in live[:1]))
+    key = hash_files(source.rglob("*"), software_key())
     if stamp.is_file() and stamp.read_text() == key:
         return
     say("Rendering the pages")

@@ -9,9 +9,9 @@ from analysis_lib.listings.columns import COLUMNS
 from analysis_lib.listings.facts import as_labels
 from analysis_lib.listings.reading import read_source
 from analysis_lib.listings.studies import STUDIES, choose_features
-from analysis_lib.reporting.parameters import ColumnMap, coerce
+from analysis_lib.reporting.parameters import ColumnMap, OptionalFlag, OptionalText, coerce
 
-OPTIONS: dict[str, Any] = {"columns": ColumnMap | None, "area_unit": str | None, "day_first": bool | None}
+OPTIONS: dict[str, Any] = {"columns": ColumnMap, "area_unit": OptionalText, "day_first": OptionalFlag}
 
 
 def check(source: str, parameters: Mapping[str, str]) -> Iterator[str]:

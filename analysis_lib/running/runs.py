@@ -47,9 +47,7 @@ class BookRun(pydantic.BaseModel, extra="forbid"):
     def key(self) -> str:
         """A hash of all that the run depends on."""
         inputs = [registry.fingerprint(self.parameters[n]) for n in ("data", "new_listings") if self.parameters.get(n)]
-        library = [*PACKAGE.rglob("*.py"), *(ROOT / "data").iterdir()]
-        versions = sorted(f"{d.name}=={d.version}" for d in metadata.distributions())
-        return hash_files([self.notebook, *library], self.model_dump_json(), *inputs, *versions, sys.version)
+        return hash_files([self.notebook], self.model_dump_json(), *inputs, software_key())
 
     def is_current(self, key: str) -> bool:
         stamp = CACHE / self.name / "key"
@@ -66,7 +64,7 @@ class BookRun(pydantic.BaseModel, extra="forbid"):
         except InputError as error:
             raise InputError(f"Run {self.name}: {error}") from None
         folder = output_folder(executed)
-        link = f"{{download}}`Download this chapter's notebook </{self.notebook.as_posix()}>`"
+        link = f"{{download}}`Download this chapter’s notebook </{self.notebook.as_posix()}>`"
         executed.cells[0].source = f"# {self.title}\n\n{link}\n" + executed.cells[0].source.partition("\n")[2]
         shutil.rmtree(self.chapter, ignore_errors=True)
         self.chapter.mkdir(parents=True)
@@ -132,3 +130,9 @@ def read_runs(project: Path = Path()) -> list[BookRun]:
 def hash_files(paths: Iterable[Path], *extra: str) -> str:
     parts = [f"{path.name}:{registry.sha256(path)}" for path in sorted(paths) if path.is_file()]
     return hashlib.sha256("\n".join([*parts, *extra]).encode()).hexdigest()
+
+
+def software_key() -> str:
+    """A hash of the library, its bundled data, Python and every installed version."""
+    versions = sorted(f"{d.name}=={d.version}" for d in metadata.distributions())
+    return hash_files([*PACKAGE.rglob("*.py"), *(ROOT / "data").iterdir()], *versions, sys.version)

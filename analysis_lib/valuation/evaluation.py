@@ -7,10 +7,11 @@ import pandas as pd
 from sklearn.base import clone
 
 from analysis_lib.clustering.kmeans import OrderedKMeans
-from analysis_lib.listings.cleaning import MIN_ROWS, sample_rows
+from analysis_lib.listings.cleaning import MIN_ROWS
 from analysis_lib.listings.columns import COORDINATES
 from analysis_lib.models.validation import Fold, group_folds, r_squared, rmse
 from analysis_lib.parallel import parallel_map
+from analysis_lib.sampling import evenly, sample_rows
 from analysis_lib.valuation.valuer import Valuer
 
 RANDOM, NEWEST, AREAS_OUT = "Random folds", "Newest held out", "Whole areas held out"
@@ -104,7 +105,7 @@ def price_drivers(valuer: Valuer, rows: pd.DataFrame, n_rows: int, seed: int) ->
         return np.log(valuer.predict(pd.concat(parts, axis=1)))
 
     positions = np.repeat(np.arange(len(sample), dtype=float)[:, None], len(players), axis=1)
-    explainer = shap.PermutationExplainer(log_price, positions[:: max(1, len(sample) // 10)], seed=seed)
+    explainer = shap.PermutationExplainer(log_price, positions[evenly(len(sample), 10)], seed=seed)
     values = explainer(positions, max_evals=2 * len(players) + 1, batch_size=1_000, silent=True).values
     return pd.DataFrame(values, sample.index, list(players))
 
@@ -120,3 +121,10 @@ def _place_columns(history: pd.DataFrame) -> list[str]:
         if same > 0.5 and history[name].value_counts(normalize=True).pow(2).sum() < 0.2:
             place.append(name)
     return place
+
+
+def local_bias(scored: pd.DataFrame, n_squares: int = 12, least: int = 20) -> float:
+    """How far a typical square of the map is valued too high or too low. Squares need `least` homes."""
+    squares = [pd.cut(scored[name], n_squares, labels=False) for name in COORDINATES]
+    errors = (scored["estimate"] / scored["price"] - 1).groupby(squares)
+    return errors.median()[errors.size() >= min(least, errors.size().max())].abs().median()

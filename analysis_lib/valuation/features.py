@@ -16,7 +16,7 @@ GROUPINGS = [("place", "property_type"), ("place", "bedrooms"), ("place", "prope
 
 
 class Encoded(NamedTuple):
-    """`numbers` have NaN for gaps; `codes` have -1, and one past the last for new values; `points` are positions in km, or NaN."""
+    """`numbers` have NaN for gaps; `codes` have -1; `points` are positions in km, or NaN."""
 
     numbers: pd.DataFrame
     codes: pd.DataFrame

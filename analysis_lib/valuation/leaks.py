@@ -9,6 +9,7 @@ from analysis_lib.listings.columns import AREAS, COLUMNS
 from analysis_lib.listings.headers import header_words
 from analysis_lib.listings.prices import read_prices
 from analysis_lib.listings.repeats import identifier_columns
+from analysis_lib.sampling import evenly
 
 IN_STEP = 0.98
 GIVES_AWAY = 0.95
@@ -18,9 +19,9 @@ LEAST_ROWS = 20
 def price_leaks(listings: pd.DataFrame, price: np.ndarray) -> dict[str, str]:
     """Identifiers and columns computed from the price, each with the reason."""
     leaks = dict.fromkeys(identifier_columns(listings), "is an identifier")
-    step = max(1, len(listings) // 3_000)
-    sample = listings.iloc[::step].reset_index(drop=True)
-    y = pd.Series(price[::step])
+    rows = evenly(len(listings), 3_000)
+    sample = listings.iloc[rows].reset_index(drop=True)
+    y = pd.Series(price[rows])
     others = [name for name in sample if name not in COLUMNS and sample[name].dtype.kind != "M"]
     numbers = pd.DataFrame({name: _numbers_in(sample[name]) for name in others}, sample.index)
     sizes = sample[sample.columns.intersection([*AREAS, "bedrooms"])].astype(float)

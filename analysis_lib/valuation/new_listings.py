@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from analysis_lib.listings import cells
 from analysis_lib.listings.cleaning import Cleaning
 from analysis_lib.listings.columns import AREAS, CATEGORIES, COORDINATES, COUNTS
 from analysis_lib.valuation.valuer import Valuer
@@ -44,5 +45,4 @@ def _warnings(history: pd.DataFrame, new: pd.DataFrame, similar: pd.DataFrame) -
         extent = np.nanmax(np.hypot(*(history[COORDINATES] - history[COORDINATES].median()).to_numpy().T))
         unlike["far from any known home"] = (nearest > FAR_KM) | (degrees > extent + 0.1)
     unlike["most details are missing"] = new[shared].isna().mean(axis=1) > 0.5
-    flags = pd.DataFrame(unlike)
-    return flags.dot(flags.columns.astype(object) + "; ").str.rstrip("; ")
+    return cells.true_names(pd.DataFrame(unlike), "; ")

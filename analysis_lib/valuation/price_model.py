@@ -4,9 +4,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy.stats import median_abs_deviation
 from sklearn.linear_model import Ridge
 
 from analysis_lib.parallel import threads
+from analysis_lib.sampling import evenly
 from analysis_lib.valuation.boosting import boost
 from analysis_lib.valuation.comparables import NO_HOME, Comparables, GroupLevels, Neighbours, neighbour_features
 from analysis_lib.valuation.design import Design
@@ -55,7 +57,7 @@ class PriceModel:
         """Fit without the listings that a first, linear pass finds far off, so fakes teach nothing."""
         errors = y - self._fit_linear(listings, y, homes)[0]
         errors -= np.median(errors)
-        usual = 1.4826 * np.median(np.abs(errors))
+        usual = median_abs_deviation(errors, scale="normal")
         keep = np.flatnonzero((errors >= -2.5 * usual) & (errors <= 6 * usual))
         keep = keep if len(set(homes[keep])) >= 10 else np.arange(len(y))
         return self.fit(listings.take(keep), y[keep], homes[keep])
@@ -87,7 +89,7 @@ class PriceModel:
 
     def influential(self, listings: Encoded) -> list[str]:
         """The columns that move the plain price by over 2%, when set to one typical value."""
-        sample = listings.take(np.arange(len(listings.points))[:: max(1, len(listings.points) // 500)])
+        sample = listings.take(np.arange(len(listings.points))[evenly(len(listings.points), 500)])
         weighted = pd.DataFrame(self.design_.transform(sample) * self.attributes_.coef_)
         moves = weighted.T.groupby(np.array(self.design_.sources_)).sum().std(axis=1)
         return list(moves.index[moves > 0.02])
@@ -149,5 +151,5 @@ def _settings(member: Trees, n_rows: int) -> dict[str, Any]:
 
 
 def _ridge(X: np.ndarray, y: np.ndarray) -> Ridge:
-    step = max(1, len(y) // 100_000)
-    return Ridge(alpha=min(10, 1 + len(y) / 200), copy_X=False).fit(X[::step].astype(float), y[::step])
+    rows = evenly(len(y), 100_000)
+    return Ridge(alpha=min(10, 1 + len(y) / 200), copy_X=False).fit(X[rows].astype(float), y[rows])

@@ -25,6 +25,7 @@ CALIBRATION_ROWS = 3_000
 # A column with fewer blanks than this has not taught the model what a blank means.
 BLANKS_TO_LEARN = 20
 MOST_REFITS = 4
+BATCH_ROWS = 100_000
 ESSENTIAL = [*AREAS, *COORDINATES, "bedrooms", "bathrooms", "property_type"]
 
 
@@ -164,20 +165,16 @@ class Valuer(RegressorMixin, BaseEstimator):
         if "date" in new:
             new["date"] = new["date"].fillna(self.valuation_date_)
         blank = new.isna() & (self.history_.isna().sum() < BLANKS_TO_LEARN)
-        # A lone blank in a column that often has them is an ordinary gap, not an absent column.
         lacking = blank & new.columns.isin(self._fit_without(()).important)
+        # A lone blank in a column that often has them is an ordinary gap, not an absent column.
         lacking[[name for name in absent if name not in X or len(X) >= BLANKS_TO_LEARN]] = True
         for name in new.columns[blank.any()]:
             new[name] = new[name].fillna(cells.typical(self.history_[name]))
-        pattern = pd.Series(row_keys(lacking))
-        pattern = pattern.where(
-            pattern.isin(pattern.value_counts().index[:MOST_REFITS]) | ~lacking.any(axis=1).to_numpy(), 0
-        )
-        for rows in pattern.groupby(pattern).indices.values():
-            without = tuple(new.columns[lacking.iloc[rows].any()])
+        for rows, without in _lacking_alike(lacking):
             fit = self._fit_without(without if len(without) < new.shape[1] else ())
-            for block in np.array_split(rows, -(-len(rows) // 100_000)):
-                yield block, fit, new.iloc[block][fit.columns], own[block]
+            for start in range(0, len(rows), BATCH_ROWS):
+                batch = rows[start : start + BATCH_ROWS]
+                yield batch, fit, new.iloc[batch][fit.columns], own[batch]
 
     def _fit_without(self, lacking: tuple[str, ...]) -> "_Fit":
         if lacking not in self._fits:
@@ -189,6 +186,14 @@ class Valuer(RegressorMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.positive_only = True
         return tags
+
+
+def _lacking_alike(lacking: pd.DataFrame) -> Iterator[tuple[np.ndarray, tuple[str, ...]]]:
+    """Rows that lack the same columns, and those columns. The rarer patterns make one group."""
+    pattern = pd.Series(row_keys(lacking))
+    has_own_fit = pattern.isin(pattern.value_counts().index[:MOST_REFITS]) | ~lacking.any(axis=1).to_numpy()
+    for rows in pattern.groupby(pattern.where(has_own_fit, 0)).indices.values():
+        yield rows, tuple(lacking.columns[lacking.iloc[rows].any()])
 
 
 class _Fit:

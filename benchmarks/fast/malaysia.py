@@ -13,7 +13,7 @@ def run(rows: pd.DataFrame) -> dict[str, float]:
     X = X[paper.varying_attributes(X, 0.3).index]
     by_k = selection.cluster_indices(X, selection.sweep_k(X, 9, 10, 0), len(X), 0)[0]
     fitted = selection.fit_all({name: scaled_kmeans(2, 10, 0, d) for name, d in DISTANCES.items()}, X)
-    by_distance = selection.compare_clusterings(X, fitted, len(X), 0)
+    by_distance = selection.compare_clusterings(X, fitted, len(X), 0)[0]
     answers = dict(pd.concat([by_k, by_distance])["silhouette"].add_prefix("silhouette "))
     selection.principal_components(X)
     targets = {

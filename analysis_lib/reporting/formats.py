@@ -1,0 +1,54 @@
+"""A table's cells and headers as a reader sees them. The CSV files keep the numbers."""
+
+import re
+
+import pandas as pd
+
+from analysis_lib.listings.columns import COLUMNS, COORDINATES
+from analysis_lib.reporting.words import label
+
+PERCENT = {"share", "flagged", "fakes", "coverage", "median_error", "bias", "width"}
+DIFFERENCES = {"change", "difference", "low", "high", "p"}
+DECIMALS = {"rmse_percent": 1, "without": 4, "with": 4}
+
+
+def for_reading(table: pd.DataFrame) -> tuple[pd.DataFrame, list[bool]]:
+    """The table as text under labels, and which columns hold numbers. `low` and `high` become one interval."""
+    text = {name: formatted(column) for name, column in table.items()}
+    headers = {name: label(name) for name in table}
+    for name in table:
+        if (end := re.fullmatch(r"(\w+_|)low", str(name))) and (high := f"{end[1]}high") in text:
+            text[name], headers[name] = text[name] + "\u00a0to\u00a0" + text.pop(high), "Interval"
+    shown = pd.DataFrame(text).set_axis([headers[name] for name in text], axis=1)
+    return shown, [table[name].dtype.kind in "iuf" for name in text]
+
+
+def turned(text: pd.DataFrame, numbered: bool) -> pd.DataFrame:
+    """Each row as a column, headed by its first cell: "Cluster 0" if that is a number."""
+    headers = [f"{text.columns[0]} {cell}" if numbered else label(cell) for cell in text.iloc[:, 0]]
+    return text.iloc[:, 1:].T.set_axis(headers, axis=1).reset_index(names="")
+
+
+def formatted(column: pd.Series) -> pd.Series:
+    """A table's column as text, with as many digits as its values deserve."""
+    if column.dtype.kind == "b":
+        return column.map({True: "yes", False: "no"})
+    if column.dtype.kind == "M":
+        return column.dt.strftime("%Y-%m-%d").fillna("–")
+    if column.dtype.kind not in "iuf":
+        return column.astype(object).fillna("–").map(str)
+    is_whole = column.dropna().mod(1).eq(0).all()
+    is_fine = column.name in DIFFERENCES and column.abs().max() < 0.1
+
+    def written(value: float) -> str:
+        if column.name in PERCENT:
+            return f"{value:z.1%}"
+        if column.name == "p" and value < 1e-4:
+            return "< 0.0001"
+        if column.name in DECIMALS:
+            return f"{value:.{DECIMALS[column.name]}f}"
+        if is_whole or (abs(value) >= 100 and column.name not in COORDINATES):
+            return f"{value:,.0f}"
+        return f"{value:z.{2 if column.name in COLUMNS else 1 if abs(value) >= 10 else 3 + is_fine}f}"
+
+    return column.map(written, na_action="ignore").astype(object).fillna("–")
