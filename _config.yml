@@ -38,6 +38,8 @@ sphinx:
     autodoc_member_order: bysource
     default_role: literal
     napoleon_use_ivar: true
+    # Without this, fitted attributes lose their trailing underscore.
+    strip_signature_backslash: true
     html_static_path: [book/_static]
     html_css_files: [results.css, book.css]
     html_theme_options:

@@ -21,7 +21,7 @@ from analysis_lib import read_listings, review_queue, silhouette_scores
 from analysis_lib.fakes.explain import forest_shap
 from analysis_lib.running.build import init
 from benchmarks import rows
-from benchmarks.measure import measure, record
+from benchmarks.measure import PYTHON, measure, record
 from tests.simulated import as_typed, simulate
 
 
@@ -61,7 +61,7 @@ def shap_values() -> dict[str, Any]:
     X = table.drop(columns=["home", "planted", "price"])
     forest = RandomForestClassifier(random_state=0, n_jobs=-1).fit(X[1_000:], table["planted"][1_000:])
     return side_by_side(
-        "SHAP, 100 trees, 1,000 rows",
+        f"SHAP, 100 trees, 1,000 rows, {PYTHON}",
         "2x as fast",
         lambda: shap.TreeExplainer(forest).shap_values(X[:1_000])[..., 1],
         lambda: forest_shap(forest, X[:1_000]),

@@ -1,5 +1,6 @@
 """Timing, peak memory, and the tables that the book's performance page shows."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -11,6 +12,8 @@ import pandas as pd
 import psutil
 
 SCRATCH = Path("_build/benchmarks")
+# Python 3.12 admits an XGBoost with a much faster TreeSHAP, so rows with SHAP name their Python.
+PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
 class Measured(NamedTuple):

@@ -13,7 +13,7 @@ import multiprocessing
 from joblib.externals.loky import get_reusable_executor
 
 from benchmarks import rows
-from benchmarks.measure import SCRATCH, measure, record
+from benchmarks.measure import PYTHON, SCRATCH, measure, record
 
 WORK = {
     "sydney": ("victoria", "10x"),
@@ -47,8 +47,9 @@ def compare(data: str, sides: list[str]) -> dict[str, str]:
         name: abs(value - plain["answers"][name]) for name, value in fast["answers"].items() if name in plain["answers"]
     }
     widest = max(gaps, key=gaps.__getitem__)
+    work = f"{WORK[data][0].title()}: {fast['rows']:,} rows of {data.replace('_', ' ').title()}"
     return {
-        "Work": f"{WORK[data][0].title()}: {fast['rows']:,} rows of {data.replace('_', ' ').title()}",
+        "Work": f"{work}, {PYTHON}" if WORK[data][0] == "malaysia" else work,
         "Plain (s)": f"{plain['seconds']:,.0f}",
         "Ours (s)": f"{fast['seconds']:,.0f}",
         "Ratio": f"{plain['seconds'] / fast['seconds']:.1f}x",

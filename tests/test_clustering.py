@@ -87,3 +87,10 @@ def test_new_listings_are_placed_on_the_features_that_they_have():
     placed = profiles.assign_clusters(model, pd.DataFrame({"bedrooms": [9, None]}), history)
     assert placed["cluster"].tolist() == [1, pd.NA]
     assert placed["missing_features"][0] == "bathrooms"
+
+
+def test_an_island_is_a_remote_part_and_one_stray_listing_is_not(listings):
+    def moved(n):
+        return listings.assign(longitude=listings["longitude"] + (listings.index < n))
+
+    assert (profiles.has_remote_part(moved(20)), profiles.has_remote_part(moved(1))) == (True, False)

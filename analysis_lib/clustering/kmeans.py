@@ -32,7 +32,7 @@ class OrderedKMeans(ClusterMixin, BaseEstimator):
     ----------
     converged_ : bool
         False if the best start cycled or ran out of iterations. A mean is not the best centre
-        under other distances, so that can happen; the cheapest state seen is kept.
+        under other distances, so that can happen; the best state seen is kept.
     """
 
     def __init__(

@@ -64,6 +64,13 @@ def separate_areas(rows: pd.DataFrame, clusters: pd.Series) -> list[int]:
     return apart
 
 
+def has_remote_part(rows: pd.DataFrame) -> bool:
+    """Whether an empty strip, a tenth of the map across, cuts off at least one listing in 200."""
+    ordered, edge = np.sort(rows[COORDINATES], axis=0), len(rows) // 200
+    middle = ordered[edge : len(rows) - edge]
+    return bool((np.diff(middle, axis=0).max(axis=0) > np.ptp(middle, axis=0) / 10).any())
+
+
 def assign_clusters(model: Pipeline, new: pd.DataFrame, history: pd.DataFrame) -> pd.DataFrame:
     """Each new listing's nearest cluster, judged on whichever features it has."""
     scaler, features = model[0], list(model[0].feature_names_in_)

@@ -1,6 +1,7 @@
 """SHAP values of a scikit-learn forest for the "fake" class."""
 
 import json
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -61,10 +62,11 @@ def explain_classifier(
     return forest_shap(forest, coded), coded
 
 
-def shap_ranking(values: pd.DataFrame, coded: pd.DataFrame) -> pd.DataFrame:
-    """Attributes by mean absolute SHAP value, and which way their high values push."""
+def shap_ranking(values: pd.DataFrame, coded: pd.DataFrame, categories: Collection[str]) -> pd.DataFrame:
+    """Attributes by mean absolute SHAP value, and which way high values push. A category has no high values."""
     varying = [name for name in values if values[name].nunique() > 1 and coded[name].nunique() > 1]
     trend = values[varying].rank().corrwith(coded[varying].rank()).reindex(values.columns)
-    direction = np.select([trend > 0.3, trend < -0.3], ["towards fake", "away from fake"], "neither way")
+    direction = np.select([trend > 0.3, trend < -0.3], ["towards a flag", "away from a flag"], "neither way")
     ranking = pd.DataFrame({"mean_abs_shap": values.abs().mean(), "high_values_push": direction})
+    ranking.loc[ranking.index.isin(categories), "high_values_push"] = None
     return ranking.sort_values("mean_abs_shap", ascending=False, kind="stable").rename_axis("attribute")

@@ -127,7 +127,7 @@ def paired_tests(scores: pd.DataFrame) -> pd.DataFrame:
             if len(pair) > 1:
                 first, second = pair.index.get_level_values(compared)[:2]
                 difference = pair.iloc[0] - pair.iloc[1]
-                tests[f"{name}: {first.lower()} less {second.lower()}"] = (
+                tests[f"{name}: {first.lower()} minus {second.lower()}"] = (
                     *over_folds(difference),
                     corrected_p_value(difference),
                 )

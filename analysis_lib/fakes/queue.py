@@ -200,11 +200,15 @@ def _shap_reasons(shap: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
             return f"its {name}"
         value = table.at[row, name]
         return f"{name} is " + (
-            "blank" if pd.isna(value) else f"{value:,.10g}" if isinstance(value, float) else str(value)[:40]
+            "blank"
+            if pd.isna(value)
+            else f"{round(value, 4 if name in COORDINATES else 2):,.12g}"
+            if isinstance(value, float)
+            else str(value)[:40]
         )
 
     reasons = {}
     for row, pushes in shap.drop(columns=["base", *SIGNAL_NAMES.values()], errors="ignore").iterrows():
         if top := [phrase(row, name) for name in pushes[pushes > 0.2].nlargest(3).index]:
-            reasons[row] = f"like known fakes: {', '.join(top)}"
+            reasons[row] = f"like labelled fakes: {', '.join(top)}"
     return pd.Series(reasons, dtype="str").reindex(table.index, fill_value="")

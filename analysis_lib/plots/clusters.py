@@ -1,6 +1,8 @@
 """Figures about clusters."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import pairwise
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -25,17 +27,17 @@ from analysis_lib.plots.style import (
     tick_text,
     whole_ticks,
 )
-from analysis_lib.reporting.words import label
+from analysis_lib.reporting.words import label, short
 
 
 def scatter_clusters(axes: Any, points: pd.DataFrame, clusters: pd.Series, names: pd.Series | None = None) -> None:
-    """Draw points, in two or three dimensions, in their clusters' colours and in mixed order."""
+    """Draw points in their clusters' colours and in mixed order."""
     points = thinned(points).sample(frac=1, random_state=0)
     colours = clusters[points.index].map(colour).tolist()
     axes.scatter(*points.to_numpy().T, c=colours, s=dot_size(len(points)), alpha=0.7, linewidths=0)
     for cluster in np.unique(clusters):
         name = f"Cluster {cluster}" if names is None else f"{cluster}: {names[cluster]}"
-        axes.plot(*[[]] * points.shape[1], "o", color=colour(cluster), label=name)
+        axes.plot([], [], "o", color=colour(cluster), label=name)
 
 
 def kmeans_steps(points: pd.DataFrame, k: int, seed: int) -> Figure:
@@ -111,10 +113,13 @@ def components(points: pd.DataFrame, clusterings: Mapping[str, pd.Series], names
 
 def sizes_in_3d(rows: pd.DataFrame, clusters: pd.Series, names: pd.Series) -> Figure:
     figure = Figure((WIDTH, 5), layout="constrained")
-    axes = figure.add_subplot(projection="3d")
+    axes = figure.add_subplot(projection="3d", computed_zorder=False)
     points = thinned(rows[["bathrooms", "bedrooms", "area"]], 5_000).astype(float)
     points.iloc[:, :2] += np.random.default_rng(0).uniform(-0.2, 0.2, (len(points), 2))
-    scatter_clusters(axes, points, clusters, names)
+    # Small clusters come last, or they would be lost inside the large ones.
+    for cluster, own in points.groupby(clusters):
+        style = {"color": colour(cluster), "s": dot_size(len(points)), "linewidths": 0, "depthshade": False}
+        axes.scatter(*own.to_numpy().T, alpha=0.7, label=f"{cluster}: {names[cluster]}", **style)
     axes.set(xlabel=label("bathrooms"), ylabel=label("bedrooms"), zlabel=label("area"))
     axes.zaxis.labelpad = 10
     axes.tick_params(labelsize=9)
@@ -136,7 +141,7 @@ def stability(starts: pd.DataFrame) -> Figure:
 
 def profile_bars(rows: pd.DataFrame, clusters: pd.Series, names: Sequence[str]) -> Figure:
     """Per attribute, the share of each cluster in each of its commonest values or quartiles."""
-    figure, axes = panels(len(names), height=1.9)
+    figure, axes = panels(len(names), height=2.1)
     for panel, name in zip(axes, names, strict=True):
         shares = pd.crosstab(_bands(rows[name]), clusters, normalize="columns")
         thickness = 0.8 / shares.shape[1]
@@ -148,7 +153,9 @@ def profile_bars(rows: pd.DataFrame, clusters: pd.Series, names: Sequence[str]) 
                 color=colour(cluster),
                 label=f"Cluster {cluster}",
             )
-        panel.set_yticks(np.arange(len(shares)) + 0.4 - thickness / 2, [tick_text(v, 20) for v in shares.index], size=9)
+        panel.set_yticks(
+            np.arange(len(shares)) + 0.4 - thickness / 2, [fill(tick_text(v, 34), 19) for v in shares.index], size=8
+        )
         panel.invert_yaxis()
         panel.set_title(tick_text(label(name)))
         panel.locator_params("x", nbins=3)
@@ -166,7 +173,7 @@ def _bands(column: pd.Series) -> pd.Series:
         bands = column.where(column.isin(names), "all others")
     else:
         edges = np.unique(column.quantile([0.25, 0.5, 0.75], interpolation="lower"))
-        digits = ".3f" if column.name in COORDINATES else ",.0f" if edges[0] >= 20 else ".4g"
-        names = [*(f"up to {edge:{digits}}" for edge in edges), f"over {edges[-1]:{digits}}"]
+        ends = [f"{edge:.3f}" if column.name in COORDINATES else short(float(f"{edge:.3g}")) for edge in edges]
+        names = [f"up to {ends[0]}", *(f">{a} to {b}" for a, b in pairwise(ends)), f">{ends[-1]}"]
         bands = pd.cut(column, [-np.inf, *edges, np.inf], labels=False).map(dict(enumerate(names)))
     return bands.astype(pd.CategoricalDtype(list(dict.fromkeys(names)))).cat.remove_unused_categories()

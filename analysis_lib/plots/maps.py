@@ -36,7 +36,7 @@ def _draw_ground(axes: Axes, points: pd.DataFrame) -> None:
         xlabel=label("longitude"),
         ylabel=label("latitude"),
     )
-    axes.locator_params(nbins=4)
+    axes.locator_params(nbins=4, steps=[1, 2, 5, 10], min_n_ticks=3)
     axes.ticklabel_format(useOffset=False)
     axes.label_outer()
 
@@ -63,7 +63,13 @@ def error_maps(valued: Mapping[str, pd.DataFrame], limit: float = 0.2) -> Figure
         )  # fmt: skip
         panel.set_title(title)
     key = figure.colorbar(
-        cells, ax=axes, label="Median error of the estimate", location="bottom", shrink=0.6, extend="both"
+        cells,
+        ax=axes,
+        label="Bias: the median of estimate over price, less one",
+        location="bottom",
+        shrink=0.6,
+        extend="both",
     )
+    key.set_ticks(np.linspace(-limit, limit, 5).tolist())
     percent_ticks(key.ax.xaxis)
     return figure

@@ -31,7 +31,7 @@ def pair_plot(numbers: pd.DataFrame) -> Figure:
     grid.map_diag(sns.histplot, bins=20, color=BLUE, linewidth=0)
     for axes in filter(None, grid.axes.ravel()):
         axes.locator_params(nbins=2)
-        axes.tick_params(labelsize=8)
+        axes.tick_params(labelsize=7)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(short)
             axis.label.set_size(9)
@@ -70,7 +70,10 @@ def error_curves(curves: Mapping[str, pd.DataFrame], mark_best: bool = True, col
     if not mark_best:
         # The first epochs' training error would flatten everything else.
         every = pd.concat(curves)
-        axes[0].set_ylim(0.95 * every.min(axis=None), 1.1 * every["validation"].max())
+        axes[0].set_ylim(
+            0.95 * every.min(axis=None),
+            1.1 * max(every["validation"].max(), *(curve["training"].iloc[-1] for curve in curves.values())),
+        )
     legend_above(figure, axes[0])
     return figure
 
@@ -134,7 +137,7 @@ def estimates_against_prices(price: pd.Series, estimates: Mapping[str, np.ndarra
 
 def errors_by_decile(deciles: pd.DataFrame) -> Figure:
     figure, axes = panels(2, height=2.9)
-    titles = {"median_error": "Median size of the error", "bias": "Median error, with its sign"}
+    titles = {"median_error": "Median size of the error", "bias": "Bias: the median with its sign"}
     for panel, (name, title) in zip(axes, titles.items(), strict=True):
         panel.bar(deciles.index, deciles[name], color=BLUE)
         panel.set(title=title, xlabel="Price decile, cheapest first", xticks=deciles.index)

@@ -20,7 +20,7 @@ def summary(values: pd.DataFrame, coded: pd.DataFrame) -> Figure:
         values.to_numpy(), coded.to_numpy(), [tick_text(label(name)) for name in values], cmap="cividis",
         color_bar_label="Attribute's value", plot_size=None, show=False, rng=np.random.default_rng(0),
     )  # fmt: skip
-    figure.axes[0].set_xlabel("SHAP value: change in the probability of “fake”", size=11)
+    figure.axes[0].set_xlabel("SHAP value: change in the probability of being flagged", size=11)
     figure.axes[0].tick_params(labelsize=11)
     return figure
 
@@ -46,5 +46,5 @@ def waterfall(parts: pd.Series) -> Figure:
     axes.axvline(parts["base"], color=GREY, ls="--", lw=1)
     axes.use_sticky_edges = False
     axes.margins(x=0.15)
-    axes.set_xlabel("Log-odds of being fake")
+    axes.set_xlabel("Log-odds of being fake (0 is 50%, and 3 is 95%)")
     return figure

@@ -10,6 +10,7 @@ from anyascii import anyascii
 from cycler import cycler
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
@@ -60,6 +61,8 @@ def legend_above(figure: Figure, axes: Axes, columns: int = 3) -> None:
     legend = figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns)
     for handle in filter(None, legend.legend_handles):
         handle.set_alpha(1)
+        if isinstance(handle, PathCollection):
+            handle.set_sizes([36])
 
 
 def short_ticks(axis: Any) -> None:

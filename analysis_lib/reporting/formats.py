@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from analysis_lib.listings.columns import COLUMNS, COORDINATES
+from analysis_lib.listings.columns import AREAS, COLUMNS, COORDINATES
 from analysis_lib.reporting.words import label
 
 PERCENT = {"share", "flagged", "fakes", "coverage", "median_error", "bias", "width"}
@@ -34,7 +34,7 @@ def formatted(column: pd.Series) -> pd.Series:
     if column.dtype.kind == "b":
         return column.map({True: "yes", False: "no"})
     if column.dtype.kind == "M":
-        return column.dt.strftime("%Y-%m-%d").fillna("–")
+        return column.dt.strftime("%Y\u2011%m\u2011%d").fillna("–")
     if column.dtype.kind not in "iuf":
         return column.astype(object).fillna("–").map(str)
     is_whole = column.dropna().mod(1).eq(0).all()
@@ -47,7 +47,7 @@ def formatted(column: pd.Series) -> pd.Series:
             return "< 0.0001"
         if column.name in DECIMALS:
             return f"{value:.{DECIMALS[column.name]}f}"
-        if is_whole or (abs(value) >= 100 and column.name not in COORDINATES):
+        if is_whole or (abs(value) >= (10 if column.name in AREAS else 100) and column.name not in COORDINATES):
             return f"{value:,.0f}"
         return f"{value:z.{2 if column.name in COLUMNS else 1 if abs(value) >= 10 else 3 + is_fine}f}"
 

@@ -15,6 +15,7 @@ from analysis_lib import __version__
 from analysis_lib.errors import InputError
 from analysis_lib.listings import registry
 from analysis_lib.listings.cleaning import Cleaning
+from analysis_lib.listings.columns import COLUMNS
 from analysis_lib.listings.reading import Reading, read_source, tie_message
 from analysis_lib.listings.studies import STUDIES
 from analysis_lib.parallel import use_workers
@@ -73,7 +74,9 @@ class Run(Page):
         caption += " A price or area of zero counts as unreadable." * bool(reading.matched["unreadable"].any())
         caption += " A header is passed over when another fits better." * ("passed over" in matched)
         self.table("columns", matched, caption)
-        self.say(*reading.notes)
+        others = [name for name in self.listings if name not in COLUMNS]
+        shown = words.listed([*others[:20], *[f"{len(others) - 20} more"] * (len(others) > 20)])
+        self.say(f"The file's other columns are kept: {shown}." * bool(others), *reading.notes)
         self._new = self._read_new(reading, options) if self.parameters.get("new_listings") else None
         return self.listings
 

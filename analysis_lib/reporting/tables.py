@@ -33,7 +33,8 @@ def glimpse(rows: pd.DataFrame, results: pd.DataFrame, show_text: bool, n: int =
     """The first `n` results beside a few details. Addresses and descriptions only if asked for."""
     details = ["price", "bedrooms", "area", *FREE_TEXT * show_text]
     shown = rows[[name for name in COLUMNS if name in details and name in rows]]
-    table = shown.join(results.head(n), how="right")
+    results = results.head(n)
+    table = shown.join(results.loc[:, results.ne("").any()], how="right")
     return table.set_axis(pd.Index(table.index + 1, name="source_row"))
 
 

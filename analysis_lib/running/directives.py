@@ -29,21 +29,40 @@ def answer(project: Path, name: str) -> str:
     return as_markdown(_results(project, name)["answer"])
 
 
-def scorecard(project: Path, study: str) -> str:
-    """Each claim, its rule and published figure, and every run's finding."""
-    runs = {run.name: _results(project, run.name) for run in read_runs(project)}
-    found: dict[str, list[tuple[str, dict[str, str]]]] = {}
-    for name, results in runs.items():
+def _findings(project: Path, study: str) -> dict[str, dict[str, dict[str, str]]]:
+    """A study's claims, each with every run's finding under a link to that run."""
+    found: dict[str, dict[str, dict[str, str]]] = {}
+    for run in read_runs(project):
+        results = _results(project, run.name)
         market = data_sets()[results["data"]].title if results["data"] in data_sets() else results["data"]
         for claim in results["claims"] if results["study"] == study else ():
-            found.setdefault(claim["claim"], []).append((f"[{as_markdown(market)}](runs/{name}.ipynb)", claim))
+            found.setdefault(claim["claim"], {})[f"[{as_markdown(market)}](runs/{run.name}.ipynb)"] = claim
+    return found
+
+
+def _verdict(finding: dict[str, str], brief: bool = False) -> str:
+    kind = finding["verdict"].split()[0]
+    text = {"holds": "yes", "does": "no", "cannot": "no test"}[kind] if brief else finding["verdict"]
+    return f'<span class="verdict {kind}">{text}</span>'
+
+
+def verdicts(project: Path, study: str) -> str:
+    """Whether each claim holds in each run, at a glance."""
+    found = _findings(project, study)
+    links = list(dict.fromkeys(link for findings in found.values() for link in findings))
+    rows = [
+        [as_markdown(text), *(_verdict(findings[link], brief=True) if link in findings else "" for link in links)]
+        for text, findings in found.items()
+    ]
+    return _table(["Does it hold?", *links], rows)
+
+
+def scorecard(project: Path, study: str) -> str:
+    """Each claim, its rule and published figure, and every run's finding."""
     blocks = []
-    for text, findings in found.items():
-        first = findings[0][1]
-        rows = [
-            [link, as_markdown(c["ours"]), f'<span class="verdict {c["verdict"].split()[0]}">{c["verdict"]}</span>']
-            for link, c in findings
-        ]
+    for text, findings in _findings(project, study).items():
+        first = next(iter(findings.values()))
+        rows = [[link, as_markdown(finding["ours"]), _verdict(finding)] for link, finding in findings.items()]
         blocks += [
             f"**{as_markdown(text)}.** " + as_markdown(f"Published: {first['published']}. Holds if {first['rule']}."),
             _table(["Data", "Ours", "Verdict"], rows),
@@ -82,6 +101,6 @@ def _directive(write: Callable[[Path, str], str]) -> type[SphinxDirective]:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    for write in (answer, scorecard, data_card, parameters):
+    for write in (answer, verdicts, scorecard, data_card, parameters):
         app.add_directive(write.__name__.replace("_", "-"), _directive(write))
     return {"parallel_read_safe": True}

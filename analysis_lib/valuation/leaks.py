@@ -83,5 +83,5 @@ def label_leaks(listings: pd.DataFrame, labels: pd.Series) -> dict[str, str]:
         rates = [y[half != side].groupby(values).mean() for side in (0, 1)]
         guess = values.map(rates[0]).where(half == 0, values.map(rates[1])).fillna(y.mean())
         if (auc := roc_auc_score(y, guess)) > GIVES_AWAY:
-            leaks[name] = f"gives the label away (AUC {auc:.2f} by itself)"
+            leaks[name] = f"gives the label away by itself (area under the ROC curve {auc:.2f})"
     return leaks

@@ -49,5 +49,5 @@ def ratio_table(scored: pd.DataFrame, seed: int) -> pd.DataFrame:
     estimate, price = scored["estimate"].to_numpy(), scored["price"].to_numpy()
     estimates = bootstrap(lambda i: ratio_study(estimate[i], price[i]), scored["home"], seed)
     table = pd.DataFrame(estimates, pd.Index(GUIDE, name="statistic"))
-    table["guide"] = [f"{low:g} to {high:g}" for low, high in GUIDE.values()]
+    table["guide"] = [f"{low:g}\u00a0to\u00a0{high:g}" for low, high in GUIDE.values()]
     return table.assign(within=table["value"].between(*np.array(list(GUIDE.values())).T))
