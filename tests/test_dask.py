@@ -40,14 +40,15 @@ def scheduler(tmp_path):
             process.wait()
 
 
-def test_a_cluster_gives_the_results_of_a_local_run(scheduler, tmp_path):
-    local = run_notebook("spain", simulate(200), tmp_path / "a")
-    remote = run_notebook("spain", simulate(200), tmp_path / "b", scheduler=scheduler.scheduler.address)
+@pytest.mark.parametrize(
+    ("study", "table"), [("spain", "cluster_as_feature"), ("victoria", "folds"), ("malaysia", "methods")]
+)
+def test_a_cluster_gives_the_results_of_a_local_run(study, table, scheduler, tmp_path):
+    local = run_notebook(study, simulate(240), tmp_path / "a")
+    remote = run_notebook(study, simulate(240), tmp_path / "b", scheduler=scheduler.scheduler.address)
     assert remote.results == local.results
     pd.testing.assert_frame_equal(remote.rows, local.rows)
-    pd.testing.assert_frame_equal(
-        remote.csv("tables/cluster_as_feature.csv"), local.csv("tables/cluster_as_feature.csv")
-    )
+    pd.testing.assert_frame_equal(remote.csv(f"tables/{table}.csv"), local.csv(f"tables/{table}.csv"))
     assert all(scheduler.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 

@@ -121,6 +121,8 @@ def sizes_in_3d(rows: pd.DataFrame, clusters: pd.Series, names: pd.Series) -> Fi
         style = {"color": colour(cluster), "s": dot_size(len(points)), "linewidths": 0, "depthshade": False}
         axes.scatter(*own.to_numpy().T, alpha=0.7, label=f"{cluster}: {names[cluster]}", **style)
     axes.set(xlabel=label("bathrooms"), ylabel=label("bedrooms"), zlabel=label("area"))
+    for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
+        axis.set_pane_color("white")
     axes.zaxis.labelpad = 10
     axes.tick_params(labelsize=9)
     axes.view_init(22, -55)

@@ -71,7 +71,7 @@ def fakes_found(scores: pd.DataFrame, labels: pd.Series) -> Figure:
 
 
 def calibration(probability: pd.Series, labels: pd.Series) -> Figure:
-    observed, predicted = calibration_curve(labels, probability, n_bins=8)
+    observed, predicted = calibration_curve(labels, probability, n_bins=8, strategy="uniform")
     figure, (axes,) = panels(height=3.4)
     axes.plot([0, 1], [0, 1], color=GREY, ls="--", lw=1)
     axes.plot(predicted, observed, "o-", color=BLUE)

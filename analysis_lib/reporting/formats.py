@@ -44,7 +44,7 @@ def formatted(column: pd.Series) -> pd.Series:
         if column.name in PERCENT:
             return f"{value:z.1%}"
         if column.name == "p" and value < 1e-4:
-            return "< 0.0001"
+            return "<\u00a00.0001"
         if column.name in DECIMALS:
             return f"{value:.{DECIMALS[column.name]}f}"
         if is_whole or (abs(value) >= (10 if column.name in AREAS else 100) and column.name not in COORDINATES):

@@ -72,6 +72,7 @@ class Page:
             parts = (
                 f'<{tag} style="text-align: {"right" if number else "left"}"'
                 + f' data-label="{html.escape(header)}"' * (layout == "cards")
+                + ' class="long"' * (len(cell) > 30)
                 + f">{as_html(cell)}</{tag}>"
                 for cell, header, number in zip(cells, text, is_number, strict=True)
             )
