@@ -71,11 +71,15 @@ def split(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return rows.iloc[train], rows.iloc[test]
 
 
-def run(rows: pd.DataFrame) -> dict[str, float]:
-    keras.utils.set_random_seed(0)
+def without_outliers(rows: pd.DataFrame) -> pd.DataFrame:
     X = encode(rows, rows)[0]
     axes = np.c_[PCA(1).fit_transform(X), PCA(1).fit_transform(X[:, :3]), np.log(rows.price)]
-    train, test = split(rows[(np.abs(scale(axes)) <= 6).all(axis=1)])
+    return rows[(np.abs(scale(axes)) <= 6).all(axis=1)]
+
+
+def run(rows: pd.DataFrame) -> dict[str, float]:
+    keras.utils.set_random_seed(0)
+    train, test = split(without_outliers(rows))
     X, y, X_check, y_check = encode(*split(train))
 
     def errors(model: BaseEstimator) -> tuple[float, float]:
