@@ -1,9 +1,12 @@
 """How far the network's test R² moves with the seed, ours beside plain Keras: python -m benchmarks.seeds"""
 
+import sys
+
 import joblib
 import keras
 import numpy as np
 from sklearn.metrics import r2_score
+from sklearn.utils import shuffle
 
 from analysis_lib.models.mlp import KerasMLP
 from benchmarks import rows
@@ -11,11 +14,15 @@ from benchmarks.measure import record
 from benchmarks.plain import victoria as plain
 
 SEEDS = range(6)
+# Keras validates on the last rows, and ours on random ones. Shuffling removes that difference.
+SHUFFLED = "Plain Keras, rows shuffled"
 
 
 def r_squared(side: str, seed: int, split: tuple[np.ndarray, ...]) -> float:
     X, y, X_test, y_test = split
     keras.utils.set_random_seed(seed)
+    if side == SHUFFLED:
+        X, y = shuffle(X, y, random_state=seed)
     model = KerasMLP(random_state=seed) if side == "Ours" else plain.mlp()
     return r2_score(y_test, model.fit(X, y).predict(X_test))
 
@@ -32,4 +39,4 @@ def spread(side: str) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    record("seeds", map(spread, ["Plain Keras", "Ours"]))
+    record("seeds", map(spread, sys.argv[1:] or ["Plain Keras", SHUFFLED, "Ours"]))
