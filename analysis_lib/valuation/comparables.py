@@ -67,22 +67,25 @@ class Comparables:
 
     def around(self, listings: Encoded, own_home: np.ndarray) -> Neighbours:
         found = {space: self.nearest(listings, own_home, space, RINGS[space][-1]) for space in self.trees_}
-        return {**found, "match": self.best_matches(listings, found)}
+        candidates = np.hstack([homes for _, homes in found.values()])
+        # In blocks, or matching would set the peak of memory.
+        blocks = np.array_split(np.arange(len(candidates)), 1 + len(candidates) // 50_000)
+        shortfalls, matches = zip(*(self.best_matches(listings.take(b), candidates[b]) for b in blocks), strict=True)
+        return {**found, "match": (np.vstack(shortfalls), np.vstack(matches))}
 
-    def best_matches(self, listings: Encoded, neighbours: Neighbours) -> tuple[np.ndarray, np.ndarray]:
-        """The neighbours that share the most unusual details exactly, as flats of one building do.
+    def best_matches(self, listings: Encoded, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The candidates that share the most unusual details exactly, as flats of one building do.
 
         Returns how far each falls short of a full match, from 0 to 1, and their homes' numbers.
         """
-        homes = np.sort(np.hstack([homes for _, homes in neighbours.values()]), axis=1)
+        homes = np.sort(candidates, axis=1)
         shared = np.zeros(homes.shape, np.float32)
         for (name, known), surprise in zip(self.details_.items(), self.surprise_, strict=True):
             shared += surprise * (known.to_numpy()[homes] == listings.numbers[name].to_numpy()[:, None])
         shared[:, 1:][homes[:, 1:] == homes[:, :-1]] = 0
         best = np.argsort(-shared, axis=1, kind="stable")[:, :3]
-        return 1 - np.take_along_axis(shared, best, 1) / max(self.surprise_.sum(), 1), np.take_along_axis(
-            homes, best, 1
-        )
+        shortfall = 1 - np.take_along_axis(shared, best, 1) / max(self.surprise_.sum(), 1)
+        return shortfall, np.take_along_axis(homes, best, 1)
 
     def per_home(self, values: np.ndarray) -> np.ndarray:
         return (np.bincount(self.homes_, values) / np.bincount(self.homes_)).astype(np.float32)
