@@ -1,7 +1,7 @@
 """Merging equal rows, so that work is done once for each distinct one."""
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
 
 def distinct_rows(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -11,8 +11,8 @@ def distinct_rows(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     array([0, 1, 0])
     """
     rows = np.ascontiguousarray(X)
-    as_bytes = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel().astype(object)
-    position, values = pd.factorize(as_bytes)
-    first = np.empty(len(values), dtype=np.intp)
+    as_bytes = pa.Array.from_buffers(pa.binary(rows.itemsize * rows.shape[1]), len(rows), [None, pa.py_buffer(rows)])
+    numbered = as_bytes.dictionary_encode()
+    position, first = numbered.indices.to_numpy().astype(np.intp), np.empty(len(numbered.dictionary), np.intp)
     first[position] = np.arange(len(rows))
     return rows[first], position

@@ -84,6 +84,13 @@ def test_the_classifier_gives_the_probabilities_of_scikit_learns():
     assert np.abs(ours - theirs).mean() < 1.15 * np.abs(reseeded - theirs).mean()
 
 
+@given(st.integers(0, 999), st.booleans(), st.integers(1, 40))
+def test_one_tree_for_all_leaf_sizes_equals_scikit_learns_tree_at_each(seed, discrete, largest):
+    X, y = problem(seed, discrete, 150)
+    expected = [DecisionTreeRegressor(min_samples_leaf=size + 1).fit(X, y).predict(X) for size in range(largest)]
+    np.testing.assert_allclose(Forest(1, bootstrap=False).predict_by_leaf_size(X, y, X, largest), expected)
+
+
 def test_sweeps_equal_separate_fits():
     split = comparison.Split(*problem(0, True), *problem(1, True), np.arange(400))
     forest = Forest(5, random_state=0)
@@ -126,7 +133,7 @@ def test_inner_splits_are_told_the_homes(monkeypatch):
     from analysis_lib.models.network import Network
 
     trained = []
-    monkeypatch.setattr(Network, "train_epoch", lambda _self, _X, _y, order: trained.extend(order) or 0)
+    monkeypatch.setattr(Network, "train_epoch", lambda _self, _examples, order: trained.extend(order) or 0)
     split.fit(KerasMLP(1, epochs=1, random_state=0))
     assert sorted(set(np.bincount(split.groups[trained]))) == [0, 3]
 
@@ -147,7 +154,7 @@ def test_a_readers_own_layers_are_the_ones_trained():
 def shaps_own(forest, X):
     """shap's TreeExplainer on the same trees, handed over in its own format."""
     trees = []
-    for feature, threshold, left, value, weight in (tree.T for tree in forest.forest_.trees_):
+    for feature, threshold, left, value, weight, _ in (tree.T for tree in forest.forest_.trees_):
         children = {"children_left": np.where(left, left, -1), "children_right": np.where(left, left + 1, -1)}
         trees.append(
             {
@@ -204,8 +211,22 @@ def test_the_compiled_loop_makes_the_updates_of_keras_fit():
         plain.set_weights(network.model.get_weights())
         plain.compile("adam", "mse")
         losses = plain.fit(X, y, epochs=3, shuffle=False, verbose=0).history["loss"]
-        assert [network.train_epoch(X, y, np.arange(100)) for _ in range(3)] == pytest.approx(losses, rel=1e-4)
+        assert [network.train_epoch(np.c_[X, y].astype("float32"), np.arange(100)) for _ in range(3)] == pytest.approx(
+            losses, rel=1e-4
+        )
         np.testing.assert_allclose(network.predict(X), plain.predict(X, verbose=0)[:, 0], atol=1e-4)
+
+
+def test_dropout_silences_its_share_of_units_independently():
+    from analysis_lib.models.network import HashedDropout, tf
+
+    layer, ones = HashedDropout(0.3, seed=0), tf.ones((32, 64))
+    outputs = np.array([layer(ones, training=True) for _ in range(100)])
+    assert np.unique(outputs) == pytest.approx([0, 1 / 0.7])
+    assert (outputs == 0).mean() == pytest.approx(0.3, abs=0.005)
+    for axis in range(3):
+        assert abs(np.corrcoef(outputs.ravel(), np.roll(outputs, 1, axis).ravel())[0, 1]) < 0.01
+    assert np.all(layer(ones) == 1)
 
 
 def test_the_mlp_repeats_with_its_seed_and_dropout_is_on(two_threads):

@@ -27,7 +27,7 @@ def overlap(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def _sums(rows: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    a, b = rows.sum(axis=1)[:, None], centres.sum(axis=1)
+    a, b = np.einsum("ij->i", rows)[:, None], centres.sum(axis=1)
     # min(x, y) = (x + y - |x - y|) / 2, which SciPy sums without a three-way array.
     return (a + b - cdist(rows, centres, "cityblock")) / 2, a, b
 

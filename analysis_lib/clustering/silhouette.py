@@ -95,16 +95,20 @@ def silhouette_values(X: ArrayLike, labelings: Iterable[ArrayLike]) -> np.ndarra
 def _distance_sums(points: np.ndarray, members: np.ndarray) -> np.ndarray:
     """distances @ members, tile by tile. Each tile serves its mirror image too."""
     tiles = [slice(start, start + TILE) for start in range(0, len(points), TILE)]
-    n_shares = threads()
+    # Sorted by their labels, a tile's points belong to few of the clusters.
+    order, n_shares = np.lexsort(members.T > 0), threads()
+    points, members = points[order], members[order]
+    clusters = [np.flatnonzero(members[tile].any(axis=0)) for tile in tiles]
+    counts = [members[tile, own] for tile, own in zip(tiles, clusters, strict=True)]
 
     def share(first: int) -> np.ndarray:
         sums = np.zeros_like(members)
         for i in range(first, len(tiles), n_shares):
-            for columns in tiles[i:]:
-                distances = cdist(points[tiles[i]], points[columns])
-                sums[tiles[i]] += distances @ members[columns]
-                if columns != tiles[i]:
-                    sums[columns] += distances.T @ members[tiles[i]]
+            for j in range(i, len(tiles)):
+                distances = cdist(points[tiles[i]], points[tiles[j]])
+                sums[tiles[i], clusters[j]] += distances @ counts[j]
+                if j != i:
+                    sums[tiles[j], clusters[i]] += distances.T @ counts[i]
         return sums
 
-    return np.sum(parallel_map(share, range(n_shares), local=True), axis=0)
+    return np.sum(parallel_map(share, range(n_shares), local=True), axis=0)[np.argsort(order)]

@@ -1,16 +1,19 @@
 """Growing one regression tree on presorted rows.
 
-It picks the splits that scikit-learn picks. It exists for two things that scikit-learn cannot
-do: sort once for a whole forest or sweep, and let one row stand for many equal listings while
-the leaf size still counts listings.
+It picks the splits that scikit-learn picks. It exists for three things that scikit-learn cannot
+do: sort once for a whole forest, let one row stand for many equal listings while the leaf size
+still counts listings, and grow the trees of many leaf sizes as one, for as long as they agree.
 """
 
 import numpy as np
 from numba import njit
 
 # A tree is an array with one row per node. A split's right child follows its left child.
-FEATURE, THRESHOLD, LEFT, VALUE, WEIGHT = range(5)
+# The split holds for leaf sizes up to LARGEST. Larger ones go on at the node after its right child.
+FEATURE, THRESHOLD, LEFT, VALUE, WEIGHT, LARGEST = range(6)
 ROWS_ABREAST = 16
+# Of a node's rows: their listings, their weight and their weighted target.
+Sums = tuple[float, float, float]
 
 
 @njit(nogil=True, cache=True)
@@ -32,37 +35,46 @@ def draw_bag(position: np.ndarray, y: np.ndarray, cumulative: np.ndarray, bootst
     return bag
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True, error_model="numpy")
 def grow(
     columns: np.ndarray,
     presorted: np.ndarray,
     bag: np.ndarray,
-    min_leaf: int,
+    leaf_sizes: tuple[int, int],
     max_depth: int,
     max_features: int,
     seed: int,
 ) -> np.ndarray:
-    """`bag` holds, for each distinct row, its listings, their weight and their weighted target."""
+    """`bag` holds, for each distinct row, its listings, their weight and their weighted target.
+
+    `leaf_sizes` are the first and the last minimum leaf size. For an ordinary tree they are equal.
+    """
     np.random.seed(seed)
     n_features, n_rows = len(columns), int(np.count_nonzero(bag[:, 0]))
-    order = np.empty((n_features, n_rows), np.int32)
+    # A node's rows lie side by side in every feature's order. Unsigned indices spare numba a test for negative ones.
+    order = np.empty((n_features, n_rows + 1), np.uint32)
     for feature in range(n_features):
-        order[feature] = presorted[feature][bag[:, 0][presorted[feature]] > 0]
-    tree = np.zeros((2 * n_rows, 5))
+        n_kept = 0
+        for row in presorted[feature]:
+            order[feature, n_kept] = row
+            n_kept += bag[row, 0] > 0
+    tree = np.empty((2 * n_rows + 2, 6))
     # Per depth, the features that still vary. The others need no scanning or moving.
     varies = np.ones((min(max_depth, n_rows) + 2, n_features), np.bool_)
-    goes_left, spare = np.zeros(len(bag), np.uint8), np.empty(n_rows, np.int32)
+    goes_left, spare = np.zeros(len(bag), np.uint8), np.empty(n_rows, np.uint32)
     draws, n_nodes = np.arange(n_features), 1
-    stack = [(0, 0, n_rows, 0, bag[:, 0].sum(), bag[:, 1].sum(), bag[:, 2].sum())]
+    stack = [(0, order, 0, n_rows, 0, leaf_sizes, (bag[:, 0].sum(), bag[:, 1].sum(), bag[:, 2].sum()))]
     while stack:
-        node, start, end, depth, count, weight, total = stack.pop()
-        tree[node, VALUE], tree[node, WEIGHT] = total / weight, weight
+        node, order, start, end, depth, (min_leaf, last_size), sums = stack.pop()
+        count, weight, total = sums
+        tree[node] = 0.0, 0.0, 0.0, total / weight, weight, float(last_size)
         if depth >= max_depth or count < 2 * min_leaf or end - start < 2:
             continue
-        active = varies[depth + 1]
-        for f in range(n_features):
-            active[f] = varies[depth, f] and columns[f, order[f, start]] < columns[f, order[f, end - 1]]
-        if not active.any() or _is_pure(order[active.argmax(), start:end], bag):
+        first = -1
+        for f in range(n_features - 1, -1, -1):
+            varies[depth + 1, f] = varies[depth, f] and columns[f, order[f, start]] < columns[f, order[f, end - 1]]
+            first = f if varies[depth + 1, f] else first
+        if first < 0 or _is_pure(order[first, start:end], bag):
             continue
         best, feature, cut, left, tried = -1.0, -1, 0, (0.0, 0.0, 0.0), False
         for draw in range(n_features):
@@ -72,38 +84,60 @@ def grow(
                 other = np.random.randint(draw, n_features)
                 draws[draw], draws[other] = draws[other], draws[draw]
             f = draws[draw]
-            if not active[f]:
-                continue
-            tried, c, w, t = True, 0.0, 0.0, 0.0
-            values, rows = columns[f], order[f]
-            top = values[rows[end - 1]]
-            for i in range(start, end - 1):
-                row = rows[i]
-                c, w, t = c + bag[row, 0], w + bag[row, 1], t + bag[row, 2]
-                if count - c < min_leaf or values[row] == top:
-                    break
-                if c >= min_leaf and values[rows[i + 1]] > values[row] + 1e-7:
-                    gain = t * t / w + (total - t) ** 2 / (weight - w)
-                    if gain > best:
-                        best, feature, cut, left = gain, f, i + 1, (c, w, t)
+            if varies[depth + 1, f]:
+                gain, n_left, own = _best_cut(columns[f], order[f, start:end], bag, min_leaf, sums)
+                tried = True
+                if gain > best:
+                    best, feature, cut, left = gain, f, start + n_left, own
         if feature < 0:
             continue
         below, above = (columns[feature, order[feature, cut - 1]], columns[feature, order[feature, cut]])
         tree[node, FEATURE], tree[node, LEFT] = feature, n_nodes
         tree[node, THRESHOLD] = np.float64(below) / 2 + np.float64(above) / 2
+        right = count - left[0], weight - left[1], total - left[2]
+        tree[node, LARGEST] = largest = min(last_size, int(min(left[0], right[0])))
+        if n_nodes + 3 > len(tree):
+            tree = np.concatenate((tree, np.empty_like(tree)))
+        if largest < last_size:
+            stack.append(
+                (n_nodes + 2, order[:, start:end].copy(), 0, end - start, depth, (largest + 1, last_size), sums)
+            )
+        stack.append((n_nodes + 1, order, cut, end, depth + 1, (min_leaf, largest), right))
+        stack.append((n_nodes, order, start, cut, depth + 1, (min_leaf, largest), left))
+        n_nodes += 2 + (largest < last_size)
+        if max(left[0], right[0]) < 2 * min_leaf:
+            continue
         for i in range(start, end):
-            goes_left[order[feature, i]] = i < cut
+            goes_left[order[feature, np.uintp(i)]] = i < cut
         for f in range(n_features):
-            if active[f] and f != feature:
+            if varies[depth + 1, f] and f != feature:
                 _partition(order[f, start:end], goes_left, spare)
-        c, w, t = left
-        stack.append((n_nodes + 1, cut, end, depth + 1, count - c, weight - w, total - t))
-        stack.append((n_nodes, start, cut, depth + 1, c, w, t))
-        n_nodes += 2
     return tree[:n_nodes].copy()
 
 
-@njit(nogil=True, cache=True, inline="always")
+@njit(nogil=True, cache=True, error_model="numpy")
+def _best_cut(
+    values: np.ndarray, rows: np.ndarray, bag: np.ndarray, min_leaf: int, sums: Sums
+) -> tuple[float, int, Sums]:
+    """The best gain along one feature, or -1; and the number and the sums of the rows to its left."""
+    count, weight, total = sums
+    best, n_left, left = -1.0, 0, (0.0, 0.0, 0.0)
+    c, w, t, top = 0.0, 0.0, 0.0, values[rows[-1]]
+    for i in range(len(rows) - 1):
+        row = rows[i]
+        c, w, t = c + bag[row, 0], w + bag[row, 1], t + bag[row, 2]
+        if count - c < min_leaf or values[row] == top:
+            break
+        # Division is slow, so the gain is worked out only where it may be the best.
+        may_be_best = t * t * (weight - w) + (total - t) ** 2 * w >= best * (1 - 1e-14) * w * (weight - w)
+        if may_be_best and c >= min_leaf and values[rows[i + 1]] > values[row] + 1e-7:
+            gain = t * t / w + (total - t) ** 2 / (weight - w)
+            if gain > best:
+                best, n_left, left = gain, i + 1, (c, w, t)
+    return best, n_left, left
+
+
+@njit(nogil=True, cache=True)
 def _is_pure(rows: np.ndarray, bag: np.ndarray) -> bool:
     """Whether the rows all have the same target, so that no split could change a prediction."""
     first, i = rows[0], 1
@@ -112,23 +146,22 @@ def _is_pure(rows: np.ndarray, bag: np.ndarray) -> bool:
     return i == len(rows)
 
 
-@njit(nogil=True, cache=True, inline="always")
+@njit(nogil=True, cache=True)
 def _partition(rows: np.ndarray, goes_left: np.ndarray, spare: np.ndarray) -> None:
     """Move the left child's rows to the front, keeping both sides sorted."""
-    n_left = n_right = 0
+    n_left = 0
     for i in range(len(rows)):
-        rows[n_left] = spare[n_right] = row = rows[i]
+        rows[np.uintp(n_left)] = spare[np.uintp(i - n_left)] = row = rows[i]
         n_left += goes_left[row]
-        n_right += 1 - goes_left[row]
-    for i in range(n_right):
-        rows[n_left + i] = spare[i]
+    for i in range(len(rows) - n_left):
+        rows[np.uintp(n_left + i)] = spare[i]
 
 
 @njit(nogil=True, cache=True)
 def add_predictions(tree: np.ndarray, X: np.ndarray, depths: np.ndarray, sums: np.ndarray) -> None:
     """Add to `sums[row, i]` the prediction of the tree cut off at `depths[i]`, which ascend."""
     # Walking several rows down together lets the processor overlap their waits for memory.
-    nodes = np.zeros(ROWS_ABREAST, np.int64)
+    nodes = np.zeros(ROWS_ABREAST, np.uint32)
     for start in range(0, len(X), ROWS_ABREAST):
         n_rows, depth, is_moving = min(ROWS_ABREAST, len(X) - start), 0, True
         nodes[:] = 0
@@ -138,8 +171,30 @@ def add_predictions(tree: np.ndarray, X: np.ndarray, depths: np.ndarray, sums: n
                 for row in range(n_rows):
                     node = nodes[row]
                     left = int(tree[node, LEFT])
-                    child = left + (X[start + row, int(tree[node, FEATURE])] > tree[node, THRESHOLD])
+                    child = left + (X[np.uintp(start + row), np.uint32(tree[node, FEATURE])] > tree[node, THRESHOLD])
                     nodes[row] = node + (left > 0) * (child - node)
                     is_moving |= left > 0
             for row in range(n_rows):
                 sums[start + row, i] += tree[nodes[row], VALUE]
+
+
+@njit(nogil=True, cache=True)
+def add_by_leaf_size(tree: np.ndarray, X: np.ndarray, sums: np.ndarray) -> None:
+    """Add to `sums[row, i]` the prediction at leaf size i + 1, for a tree that was grown at all those sizes."""
+    n_sizes = sums.shape[1]
+    # The nodes at which larger sizes part from the path, and the last size of each.
+    forks, last_sizes = np.zeros(n_sizes, np.int64), np.zeros(n_sizes, np.int64)
+    for row in range(len(X)):
+        forks[0], last_sizes[0], n_forks, n_done = 0, n_sizes, 1, 0
+        while n_forks:
+            n_forks -= 1
+            node, last = forks[n_forks], last_sizes[n_forks]
+            while tree[node, LEFT]:
+                left = int(tree[node, LEFT])
+                if tree[node, LARGEST] < last:
+                    forks[n_forks], last_sizes[n_forks], last = left + 2, last, int(tree[node, LARGEST])
+                    n_forks += 1
+                node = left + (X[row, int(tree[node, FEATURE])] > tree[node, THRESHOLD])
+            for size in range(n_done, last):
+                sums[row, size] += tree[node, VALUE]
+            n_done = last

@@ -18,6 +18,8 @@ from analysis_lib.progress import step
 # These must be set before Keras is first imported, which a notebook does by itself.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# A step is too small to share among threads, which would only spin. Networks train side by side instead.
+os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
 os.environ["KERAS_BACKEND"] = "tensorflow"
 
 
@@ -89,12 +91,13 @@ class KerasMLP(RegressorMixin, BaseEstimator):
         shape = self.n_layers, self.width, self.activation, self.dropout
         self.architecture_ = architecture(self.build or dense_network, self.n_features_in_, *shape)
         held_rows, position = distinct_rows(table[held])
+        examples = np.column_stack([table, target]).astype(np.float32)
         self.history_: dict[str, list[float]] = {"training": [], "validation": []}
         with borrow_network(self.architecture_, self.batch_size) as network:
             network.reset(random)
             network.optimizer.learning_rate.assign(self.learning_rate)
             for _ in range(self.epochs):
-                self.history_["training"].append(network.train_epoch(table, target, random.permutation(train)))
+                self.history_["training"].append(network.train_epoch(examples, random.permutation(train)))
                 errors = network.predict(held_rows)[position] - target[held]
                 self.history_["validation"].append(np.mean(errors**2))
             self.weights_ = network.model.get_weights()

@@ -41,25 +41,46 @@ def architecture(build: Callable[..., Any], n_inputs: int, *shape: Any) -> str:
     return json.dumps({"n_inputs": n_inputs, "layers": layers})
 
 
+class HashedDropout(keras.layers.Dropout):
+    """Dropout that draws by hashing a counter. On a CPU, Keras's own draws take half of a training step."""
+
+    def call(self, inputs: Any, training: bool = False) -> Any:
+        if not training or not self.rate or self.noise_shape is not None:
+            return super().call(inputs, training)
+        seed, n_calls = tf.unstack(tf.cast(self.seed_generator.next(), tf.uint32))
+        cells = tf.reshape(tf.cast(tf.range(tf.size(inputs)), tf.uint32), tf.shape(inputs))
+        draws = _scrambled(cells + _scrambled(seed + _scrambled(n_calls)))
+        return tf.where(draws >= int(self.rate * 2**32), inputs * (1 / (1 - self.rate)), 0)
+
+
+def _scrambled(bits: Any) -> Any:
+    """The last step of Appleby's MurmurHash3, after which neighbouring numbers look unrelated."""
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
+        bits = tf.bitwise.bitwise_xor(bits, tf.bitwise.right_shift(bits, shift)) * factor
+    return bits
+
+
 class Network:
     """The same updates as ``model.fit`` with Adam, without a trip to Python after each batch."""
 
     def __init__(self, layout: str, batch: int) -> None:
         self.batch, n_inputs = batch, json.loads(layout)["n_inputs"]
-        layers = map(keras.saving.deserialize_keras_object, json.loads(layout)["layers"])
+        layers = [keras.saving.deserialize_keras_object(layer) for layer in json.loads(layout)["layers"]]
+        layers = [HashedDropout(**own.get_config()) if type(own) is keras.layers.Dropout else own for own in layers]
         self.model = keras.Sequential([keras.Input((n_inputs,)), *layers])
         self._first_weights = self.model.get_weights()
         self.optimizer = keras.optimizers.Adam()
         self.optimizer.build(self.model.trainable_variables)
         self._unused_optimizer = [variable.numpy() for variable in self.optimizer.variables]
         self._train = tf.function(self._steps, jit_compile=True, autograph=False).get_concrete_function(
-            tf.TensorSpec((STEPS_PER_CALL, batch, n_inputs + 2)), tf.TensorSpec((), tf.int32)
+            tf.TensorSpec((STEPS_PER_CALL, batch, n_inputs + 1)), tf.TensorSpec((), tf.int32)
         )
         self._predict = tf.function(self.model, autograph=False).get_concrete_function(tf.TensorSpec((None, n_inputs)))
 
-    def _steps(self, batches: Any, n_steps: Any) -> Any:
+    def _steps(self, batches: Any, n_rows: Any) -> Any:
         def step(i: Any, squared: Any) -> tuple[Any, Any]:
-            x, y, present = batches[i, :, :-2], batches[i, :, -2], batches[i, :, -1]
+            x, y = batches[i, :, :-1], batches[i, :, -1]
+            present = tf.cast(i * self.batch + tf.range(self.batch) < n_rows, tf.float32)
             with tf.GradientTape() as tape:
                 errors = tf.reduce_sum(present * tf.square(self.model(x, training=True)[:, 0] - y))
                 loss = errors / tf.reduce_sum(present) + sum(self.model.losses)
@@ -67,7 +88,7 @@ class Network:
             self.optimizer.apply(tape.gradient(loss, weights), weights)
             return i + 1, squared + errors
 
-        return tf.while_loop(lambda i, _: i < n_steps, step, (0, 0.0))[1]
+        return tf.while_loop(lambda i, _: i * self.batch < n_rows, step, (0, 0.0))[1]
 
     def reset(self, random: np.random.RandomState) -> None:
         """Start afresh. Every draw comes from `random`, so that threads cannot disturb a fit."""
@@ -80,17 +101,14 @@ class Network:
             elif hasattr(layer, "seed_generator"):
                 layer.seed_generator.state.assign([seed, 0])
 
-    def train_epoch(self, X: np.ndarray, y: np.ndarray, order: np.ndarray) -> float:
-        """One pass over the rows in `order`. Returns the mean squared error while training."""
+    def train_epoch(self, examples: np.ndarray, order: np.ndarray) -> float:
+        """One pass over the rows in `order`, each of which ends in its target. Returns the mean squared error."""
         squared, per_call = 0.0, STEPS_PER_CALL * self.batch
         for start in range(0, len(order), per_call):
             rows = order[start : start + per_call]
-            # Padding keeps the shape fixed, so XLA compiles once; the last column marks real rows.
-            padded = np.zeros((per_call, X.shape[1] + 2), np.float32)
-            filled = np.resize(rows, len(rows) + -len(rows) % self.batch)
-            padded[: len(filled), :-2], padded[: len(rows), -2], padded[: len(rows), -1] = (X[filled], y[rows], 1)
-            batches = tf.constant(padded.reshape(STEPS_PER_CALL, self.batch, -1))
-            squared += float(self._train(batches, tf.constant(-(-len(rows) // self.batch))))
+            # Repeating rows keeps the shape fixed, so XLA compiles once. The repeats are not learned from.
+            batches = examples.take(np.resize(rows, (STEPS_PER_CALL, self.batch)), axis=0)
+            squared += float(self._train(tf.constant(batches, tf.float32), tf.constant(len(rows))))
         return squared / len(order)
 
     def predict(self, X: np.ndarray) -> np.ndarray:

@@ -55,7 +55,7 @@ def tune_trees(model: Forest, split: Split, max_leaf: int, max_depth: int) -> tu
     """Choose the leaf size, then the depth. Returns the tuned, unfitted model and both curves."""
     sizes, depths = range(1, max_leaf + 1), range(1, max_depth + 1)
     by_leaf = _curve(
-        split, "minimum leaf size", sizes, lambda rows: model.predict_by_leaf_size(split.X, split.y, rows, sizes)
+        split, "minimum leaf size", sizes, lambda rows: model.predict_by_leaf_size(split.X, split.y, rows, max_leaf)
     )
     deep = clone(model).set_params(min_samples_leaf=int(by_leaf["validation"].idxmin())).fit(split.X, split.y)
     by_depth = _curve(split, "maximum depth", depths, lambda rows: deep.predict_by_depth(rows, depths))
