@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -64,6 +66,17 @@ def test_it_beats_default_lightgbm(valuer, history, new):
         errors(valuer, new, new["price"]).std()
         < 0.98 * (plain.predict(both[len(history) :]) - np.log(new["price"])).std()
     )
+
+
+def test_without_calibration_the_estimates_are_much_the_same_and_have_no_interval(valuer, history, new):
+    quick = Valuer(calibrate=False).fit(history, history["price"]).valuations(new)
+    assert np.abs(np.log(quick["estimate"] / valuer.predict(new))).mean() < 0.02
+    assert quick[["low", "high"]].isna().all(axis=None)
+
+
+def test_importing_it_leaves_a_users_warning_filter_in_force():
+    code = "import warnings; warnings.simplefilter('ignore'); from analysis_lib import Valuer; warnings.warn('seen')"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
 
 
 def test_intervals_cover_and_widen_where_prices_are_noisier(valuer, new):

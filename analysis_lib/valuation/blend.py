@@ -25,8 +25,9 @@ CAUTIOUS_WEIGHTS = pd.Series({"typical": 0.2, "plain": 0.4, "linear": 0.4, "corr
 class Blend:
     """Drafts of the model value homes that they have not seen. Their errors set the weights and the intervals."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, calibrate: bool) -> None:
         self.seed = seed
+        self.calibrate = calibrate
 
     def fit(self, inputs: pd.DataFrame, y: np.ndarray, homes: np.ndarray) -> Self:
         """Learn log prices `y`. The rows must be in a random order."""
@@ -42,11 +43,15 @@ class Blend:
             both = pd.concat([inputs.iloc[test], masked(inputs.iloc[test], self.seed + 1)])
             return *draft.predict(self.encoder_.transform(both)), np.tile(test, 2), np.arange(len(both)) < len(test)
 
-        members, *rest = zip(*parallel_map(held_out, _calibration_folds(homes, self.seed), local=True), strict=True)
-        evidence, rows, is_real = map(np.concatenate, rest)
-        errors = pd.concat(members).rsub(y[rows], axis=0).round(6)
-        self.weights_ = _weights(errors[is_real], homes.max() + 1)
-        self.intervals_ = Intervals().fit(evidence, errors.to_numpy() @ self.weights_, homes[rows], is_real, self.seed)
+        self.weights_, self.intervals_ = _expected_weights(homes.max() + 1).to_numpy(), None
+        if self.calibrate:
+            drafts = parallel_map(held_out, _calibration_folds(homes, self.seed), local=True)
+            members, *rest = zip(*drafts, strict=True)
+            evidence, rows, is_real = map(np.concatenate, rest)
+            errors = pd.concat(members).rsub(y[rows], axis=0).round(6)
+            self.weights_ = _weights(errors[is_real], homes.max() + 1)
+            blended = errors.to_numpy() @ self.weights_
+            self.intervals_ = Intervals().fit(evidence, blended, homes[rows], is_real, self.seed)
         self.model_ = PriceModel(FULL, self.seed).fit(listings, y[source], homes[source], n_real)
         self.listings_, self.market_ = listings.take(slice(n_real)), self.model_.market_
         return self
@@ -55,14 +60,6 @@ class Blend:
         """The estimates of log price, and the evidence that sets their intervals."""
         members, evidence = self.model_.predict(listings, own_home)
         return members.to_numpy() @ self.weights_, evidence
-
-
-def estimates_alone(inputs: pd.DataFrame, y: np.ndarray, homes: np.ndarray, new: pd.DataFrame, seed: int) -> np.ndarray:
-    """Log prices for `new` from the full model with the expected weights. With no intervals, it needs no drafts."""
-    encoder = ListingEncoder().fit(inputs)
-    listings, source = _with_masked_copies(inputs, encoder, seed)
-    members = PriceModel(FULL, seed).fit(listings, y[source], homes[source], len(y)).predict(encoder.transform(new))[0]
-    return members.to_numpy() @ _expected_weights(homes.max() + 1)[members.columns].to_numpy()
 
 
 def _with_masked_copies(inputs: pd.DataFrame, encoder: ListingEncoder, seed: int) -> tuple[Encoded, np.ndarray]:

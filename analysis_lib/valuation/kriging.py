@@ -77,7 +77,7 @@ class Kriging:
     def _solve(self, traits: np.ndarray, candidates: Neighbours) -> Solved:
         weights = np.exp(self.log_weights_[:, self.groups]).astype(np.float32)
         sizes = np.exp(self.log_sizes_).astype(np.float32)
-        offsets = self.traits_[candidates.homes] - traits[:, None]
+        offsets = self.traits_.take(candidates.homes, axis=0) - traits[:, None]
         likeness = np.exp(-np.sqrt(offsets**2 @ weights.T)) @ sizes * np.isfinite(candidates.distances)
         best = np.arange(len(traits))[:, None], np.argsort(-likeness, axis=1, kind="stable")[:, :N_WEIGHED]
         offsets = np.pad(offsets[best], ((0, 0), (1, 0), (0, 0)))
@@ -115,4 +115,6 @@ def _distances(points: np.ndarray) -> np.ndarray:
     """Between all the points of each listing's set."""
     products = points @ points.transpose(0, 2, 1).copy()
     squares = np.einsum("nii->ni", products)
-    return np.sqrt(np.maximum(squares[:, :, None] + squares[:, None] - 2 * products, 0))
+    between = squares[:, :, None] + squares[:, None]
+    between -= np.multiply(products, 2, out=products)
+    return np.sqrt(np.maximum(between, 0, out=between), out=between)

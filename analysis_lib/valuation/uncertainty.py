@@ -1,14 +1,18 @@
 """How wrong a valuation is likely to be."""
 
+import warnings
 from typing import Self
 
 import numpy as np
-from crepes import ConformalRegressor
 from scipy.stats import norm
 
 from analysis_lib.errors import InputError
 from analysis_lib.models.validation import group_folds
 from analysis_lib.valuation.boosting import boost, boosted
+
+# Importing crepes would overrule the warning filters of the whole program.
+with warnings.catch_warnings():
+    from crepes import ConformalRegressor
 
 
 class ErrorScale:

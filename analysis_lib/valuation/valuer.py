@@ -45,6 +45,9 @@ class Valuer(RegressorMixin, BaseEstimator):
         history's newest if it has none.
     guard : bool
         Whether to look for identifiers and leaks. The price and label are never used.
+    calibrate : bool
+        Whether to fit the drafts that set the intervals and the blend's weights. Without them a fit is
+        quicker, the blend keeps its usual weights, and the ends of every interval are NaN.
     random_state : int
     n_jobs : int, optional
         The cores to use. By default, all that ``OMP_NUM_THREADS``, joblib or `use_workers` allow.
@@ -75,10 +78,17 @@ class Valuer(RegressorMixin, BaseEstimator):
     """
 
     def __init__(
-        self, *, valuation_date: str | None = None, guard: bool = True, random_state: int = 0, n_jobs: int | None = None
+        self,
+        *,
+        valuation_date: str | None = None,
+        guard: bool = True,
+        calibrate: bool = True,
+        random_state: int = 0,
+        n_jobs: int | None = None,
     ) -> None:
         self.valuation_date = valuation_date
         self.guard = guard
+        self.calibrate = calibrate
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -100,7 +110,7 @@ class Valuer(RegressorMixin, BaseEstimator):
         if "date" in self.columns_:
             self.valuation_date_ = self.history_["date"].max() if pd.isna(date) else date
         with on_cores(self.n_jobs):
-            self.blend_ = Blend(self.random_state).fit(self.history_, np.log(self.price_), self.homes_)
+            self.blend_ = Blend(self.random_state, self.calibrate).fit(self.history_, np.log(self.price_), self.homes_)
         self.past_sales_ = PastSales(self.history_, self.homes_, self.blend_.encoder_.positions_)
         self.ids_ = sales.filter(["listing_id"])
         self.units_ = Units(self.history_, sales.attrs)
@@ -242,7 +252,8 @@ class Valuer(RegressorMixin, BaseEstimator):
         listings = self.blend_.encoder_.transform(self._dated(new))
         estimate, evidence = self.blend_.predict(listings, self.known_.find(_beside(new, X, ["listing_id"])))
         novelty = self.familiar_.novelty(stated, new, listings)
-        half = self.blend_.intervals_.half_widths(evidence, novelty.widening, novelty.doubt, coverage)
+        intervals = self.blend_.intervals_
+        half = intervals.half_widths(evidence, novelty.widening, novelty.doubt, coverage) if intervals else np.nan
         figures = np.exp(np.column_stack([estimate, estimate - half, estimate + half]))
         table = pd.DataFrame(figures, X.index, ["estimate", "low", "high"])
         return table.assign(warning=cells.true_names(novelty.reasons, "; ").astype("str").array)
