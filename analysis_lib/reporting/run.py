@@ -1,5 +1,7 @@
 """The page of one run: its parameters, what stands at its top, and what it leaves in its folder."""
 
+import atexit
+import gc
 import json
 import platform
 from collections.abc import Iterable, Mapping
@@ -55,6 +57,8 @@ class RunPage(Page):
         self._notices: dict[str, str] = {}
         self._source: Reading | None = None
         self._show_top(WAITING)
+        # Otherwise the kernel takes a second or two to sweep memory that it is about to give back.
+        atexit.register(gc.freeze)
 
     @staticmethod
     def answer_here() -> None:
