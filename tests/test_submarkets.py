@@ -105,6 +105,18 @@ def test_submarkets_of_random_prices_gain_nothing_on_held_out_homes():
     assert errors["Submarkets"] > errors["One market"] == pytest.approx(0.3, abs=0.02)
 
 
-def test_a_files_own_submarket_column_survives_reading_back(tmp_path):
-    strip(50).assign(submarket="theirs", split="train", left_out="").to_csv(tmp_path / "listings.csv", index=False)
-    assert read_listings(tmp_path / "listings.csv")["submarket"].eq("theirs").all()
+@pytest.mark.parametrize(
+    ("own", "ours"),
+    [("submarket", ["split", "estimate"]), ("cluster", ["review_score"]), ("estimate", ["cluster", "submarket"])],
+)
+def test_a_files_own_column_survives_reading_back_and_ours_do_not(own, ours, tmp_path):
+    saved = strip(50).assign(**{own: "theirs"}, **dict.fromkeys(ours, 1), left_out="")
+    saved.to_csv(tmp_path / "listings.csv", index=False)
+    listings = read_listings(tmp_path / "listings.csv")
+    assert listings[own].eq("theirs").all()
+    assert listings.columns.intersection([*ours, "left_out"]).empty
+
+
+def test_a_moved_estimate_does_not_become_a_feature(tmp_path):
+    strip(50).assign(estimate=1, split="train", left_out="").to_csv(tmp_path / "listings.csv", index=False)
+    assert "estimate" not in read_listings(tmp_path / "listings.csv")

@@ -13,4 +13,9 @@ QUEUE_COLUMNS = ["source_row", "verdict", "score", "kind", "reasons", "expected_
 ORIGINAL_ROW = "original_row"
 # What a study adds to them in `listings.csv`, and the two columns that state its units.
 RESULT_COLUMNS = ["cluster", "submarket", "split", "estimate", "paper_label", "review_score", "left_out"]
+# What each of our notebooks writes before `left_out`. One that ends another comes after it.
+RESULT_SETS = [
+    ["cluster", "paper_label", "review_score"], ["cluster", "submarket"], ["split", "estimate"],
+    ["cluster"], ["estimate"], ["review_score"],
+]  # fmt: skip
 UNIT_COLUMNS = ["currency", "area_unit"]

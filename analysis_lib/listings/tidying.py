@@ -1,12 +1,10 @@
 """A raw table under distinct headers and with one type a column, and our own files as listings again."""
 
-from itertools import pairwise
-
 import pandas as pd
 
 from analysis_lib.listings import cells
 from analysis_lib.listings.checked_queues import from_queue, is_queue
-from analysis_lib.listings.columns import RESULT_COLUMNS, UNIT_COLUMNS
+from analysis_lib.listings.columns import RESULT_COLUMNS, RESULT_SETS, UNIT_COLUMNS
 from analysis_lib.listings.coordinates import GEOMETRIES, geojson_point
 from analysis_lib.listings.headers import ROLES
 from analysis_lib.spreadsheet import restored
@@ -45,9 +43,11 @@ def _with_points(table: pd.DataFrame) -> pd.DataFrame:
 
 def _from_results(saved: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str | None]]:
     """Turn `listings.csv` back into listings. An earlier estimate must not become a feature."""
-    # Only beside our clusters is a submarket ours, and not the market's own.
-    own = {"submarket"} if ("cluster", "submarket") not in pairwise(saved.columns) else set()
-    listings = saved.drop(columns=[name for name in RESULT_COLUMNS if name not in own], errors="ignore")
+    # The market may have a cluster or an estimate of its own. Ours stand last, unless somebody has moved them.
+    last = list(saved.columns[: saved.columns.get_loc("left_out")])
+    ours = next((names for names in RESULT_SETS if last[-len(names) :] == names), RESULT_COLUMNS)
+    is_moved = saved.columns[len(last) :].isin(RESULT_COLUMNS).sum() > 1
+    listings = saved.drop(columns=RESULT_COLUMNS if is_moved else [*ours, "left_out"], errors="ignore")
     return _with_own_roles(listings.rename(columns={f"{name} (file)": name for name in RESULT_COLUMNS}))
 
 
