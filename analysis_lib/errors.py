@@ -18,6 +18,10 @@ class InputError(ValueError):
         return [f"InputError: {self}"]
 
 
+class SchedulerError(InputError):
+    """The Dask scheduler cannot be used, which is no fault of the data."""
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """Suggest the nearest known name, or else list them."""
     names = list(known)

@@ -10,7 +10,7 @@ import joblib
 from joblib.parallel import SequentialBackend, get_active_backend
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
-from analysis_lib.errors import InputError
+from analysis_lib.errors import SchedulerError
 
 Result = TypeVar("Result")
 
@@ -47,12 +47,12 @@ def _connect(scheduler: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("scheduler needs Dask. Install it with `pip install distributed`.") from error
+        raise SchedulerError("scheduler needs Dask. Install it with `pip install distributed`.") from error
     try:
         client = Client(scheduler, timeout=4)
         client.wait_for_workers(1, timeout=4)
     except (OSError, ValueError) as error:
-        raise InputError(
+        raise SchedulerError(
             f"No Dask scheduler with a worker answers at {scheduler}. Start `dask scheduler` and "
             "`dask worker`, or leave scheduler unset to run on this machine."
         ) from error

@@ -13,4 +13,4 @@ NOTEBOOKS = {
     "value": "notebooks/value_homes.ipynb",
     "review": "notebooks/review_listings.ipynb",
 }
-BOOK_SOURCES = ("_config.yml", "_toc.yml", "CITATION.cff", "LICENSE", "book", "notebooks")
+BOOK_SOURCES = ("_config.yml", "_toc.yml", "book", "notebooks")

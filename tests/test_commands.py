@@ -14,6 +14,7 @@ MANUAL = "".join((ROOT / f"book/manual/{page}.md").read_text() for page in ("own
 
 @pytest.fixture
 def project(tmp_path):
+    (tmp_path / "LICENSE").write_text("The user's own.")
     assert shell("compendium init .", tmp_path).returncode == 0
     simulate(100).to_csv(tmp_path / "listings.csv", index=False)
     simulate(3, seed=1).drop(columns=["price", "date"]).to_csv(tmp_path / "today.csv", index=False)

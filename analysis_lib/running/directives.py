@@ -70,7 +70,7 @@ def _write_notebooks(app: Sphinx, error: Any) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     of_results = findings.grid_of_claims, findings.scorecard, findings.forest_plot, findings.means
-    for write in (*of_results, downloads.packages, downloads.citation, data_card, parameters):
+    for write in (*of_results, downloads.packages, downloads.citation, downloads.licence, data_card, parameters):
         app.add_directive(write.__name__.replace("_", "-"), _directive(write))
     for quote in (findings.result, findings.effect, findings.tally):
         app.add_role(quote.__name__, _role(quote))

@@ -13,6 +13,7 @@ import yaml
 
 from analysis_lib import __version__
 from analysis_lib.listings.registry import registered
+from analysis_lib.project import ROOT
 from analysis_lib.running.runs import BookRun
 
 PACKAGE_NAME = "property-listings-compendium"
@@ -78,9 +79,9 @@ def packages(project: Path, _: str) -> str:
     )
 
 
-def citation(project: Path, _: str) -> str:
+def citation(_project: Path, _: str) -> str:
     """How to cite this version, from ``CITATION.cff``."""
-    work = yaml.safe_load((project / "CITATION.cff").read_text("utf-8"))
+    work = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))
     author, released = work["authors"][0]["name"], date.fromisoformat(str(work["date-released"]))
     fields = {
         "author": f"{{{author}}}",
@@ -95,3 +96,7 @@ def citation(project: Path, _: str) -> str:
         f"> {author}. *{work['title']}*, version {work['version']}, {released.day} {released:%B %Y}.\n\n"
         f"```bibtex\n@misc{{compendium{released.year},\n{entry}}}\n```"
     )
+
+
+def licence(_project: Path, _: str) -> str:
+    return (ROOT / "LICENSE").read_text("utf-8")

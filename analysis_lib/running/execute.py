@@ -18,7 +18,7 @@ from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec
 from nbformat import NotebookNode
 
-from analysis_lib.errors import InputError
+from analysis_lib.errors import InputError, SchedulerError
 from analysis_lib.progress import step
 from analysis_lib.reporting.outputs import STAGE, staged
 
@@ -71,8 +71,9 @@ def execute(notebook: Path, parameters: Mapping[str, Any]) -> Executed:
                 extra_arguments=["--log-level=CRITICAL", "--HistoryManager.hist_file=:memory:"],
             )
         except papermill.PapermillExecutionError as error:
-            if error.ename == InputError.__name__:
-                raise InputError(error.evalue) from None
+            for kind in (InputError, SchedulerError):
+                if error.ename == kind.__name__:
+                    raise kind(error.evalue) from None
             raise
         folder, files = staged(Path(stage))
     executed.metadata.pop("papermill", None)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pydantic
 import yaml
 
-from analysis_lib.errors import InputError, did_you_mean
+from analysis_lib.errors import InputError, SchedulerError, did_you_mean
 from analysis_lib.listings import registry
 from analysis_lib.listings.cleaning import unwanted
 from analysis_lib.listings.columns import COLUMNS
@@ -46,7 +46,7 @@ class Replication(NamedTuple):
             try:
                 results = json.loads(execute(Path(NOTEBOOKS[self.study]), parameters).files["results.json"])
             except InputError as error:
-                if self.most_rows is None or "scheduler" in str(error):
+                if self.most_rows is None or isinstance(error, SchedulerError):
                     raise
                 # A market that lacks what the study needs tests none of its claims.
                 results = {"format": 1, "study": self.study, "answer": str(error), "headline": {}, "claims": []}
