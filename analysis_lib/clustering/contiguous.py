@@ -3,11 +3,10 @@
 import heapq
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import Delaunay, KDTree
 
 from analysis_lib.distinct import distinct_rows
+from analysis_lib.listings.repeats import linked_by_pairs
 from analysis_lib.sampling import evenly
 
 SETTLING_STEPS, SETTLING_POINTS = 5, 50_000
@@ -41,16 +40,17 @@ def _lengths(centres: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     return np.linalg.norm(centres[pairs[:, 0]] - centres[pairs[:, 1]], axis=1)
 
 
-def gaps(centres: np.ndarray, pairs: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Which borders cross empty ground between two parts of the map that each hold 1% of the points."""
-    distance, cell = KDTree(centres).query(points)
+def gaps(centres: np.ndarray, pairs: np.ndarray, cell: np.ndarray, distance: np.ndarray) -> np.ndarray:
+    """Which borders cross empty ground between two parts of the map that each hold 1% of the points.
+
+    Each point has its `cell`, and its `distance` from that cell's centre.
+    """
     sizes = np.bincount(cell, minlength=len(centres))
     widths = np.bincount(cell, distance, len(centres)) / sizes
     least = np.maximum(GAP_WIDTHS * widths[pairs].sum(axis=1), GAP_SHARE * np.ptp(centres, axis=0).max())
     is_long = _lengths(centres, pairs) > least
-    land = coo_array((np.ones((~is_long).sum()), tuple(pairs[~is_long].T)), (len(centres), len(centres)))
-    part = connected_components(land, directed=False)[1]
-    return is_long & (np.bincount(part, sizes)[part][pairs] >= LEAST_ISLAND * len(points)).all(axis=1)
+    part = linked_by_pairs(pairs[~is_long], len(centres))
+    return is_long & (np.bincount(part, sizes)[part][pairs] >= LEAST_ISLAND * len(cell)).all(axis=1)
 
 
 def merge_neighbours(values: np.ndarray, weights: np.ndarray, pairs: np.ndarray, is_gap: np.ndarray) -> np.ndarray:

@@ -150,6 +150,10 @@ def linked_groups(keys: list[np.ndarray]) -> np.ndarray:
         codes = pd.factorize(key)[0]
         first = np.unique(codes, return_index=True)[1]
         ends.append(np.where(key == 0, rows, first[codes]))
-    starts = np.tile(rows, len(ends))
-    links = coo_array((np.ones(len(starts)), (starts, np.concatenate(ends))), (len(rows), len(rows)))
+    return linked_by_pairs(np.column_stack([np.tile(rows, len(ends)), np.concatenate(ends)]), len(rows))
+
+
+def linked_by_pairs(pairs: np.ndarray, n_rows: int) -> np.ndarray:
+    """Number the rows that the pairs of positions link, directly or through others."""
+    links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), (n_rows, n_rows))
     return connected_components(links, directed=False)[1].astype(np.int64)

@@ -95,7 +95,7 @@ def error_curves(
         )
     legend_above(figure, axes[0])
     lows = (
-        f"at {curve.index.name} {curve['validation'].idxmin()} ({short(curve['validation'].min())})".replace("n_", "")
+        f"at {label(curve.index.name).lower()} {curve['validation'].idxmin()} ({short(curve['validation'].min())})"
         + f" for “{title}”" * bool(title)
         for title, curve in curves.items()
     )

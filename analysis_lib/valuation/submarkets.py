@@ -81,13 +81,13 @@ class AreaMap:
         flat = self._flat(points)
         centres = cell_centres(flat, int(np.clip(len(y) // HOMES_PER_CELL, 2, MOST_CELLS)), self.seed)
         self.cells_, self.most = KDTree(centres), len(centres)
-        cell = self.cells_.query(flat)[1]
+        distance, cell = self.cells_.query(flat)
         self.details_ = AreaLevels().fit(terms, y, cell)
         levels, sizes = self.details_.levels_[:-1], np.bincount(cell)
         position = COMPACTNESS * levels.std() * centres / (np.sqrt(centres.var(axis=0).sum()) or 1)
         pairs = borders(centres)
         self.labelings_ = merge_neighbours(
-            np.column_stack([levels, position]), sizes, pairs, gaps(centres, pairs, flat)
+            np.column_stack([levels, position]), sizes, pairs, gaps(centres, pairs, cell, distance)
         )
         return self
 

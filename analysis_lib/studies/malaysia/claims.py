@@ -186,13 +186,14 @@ def shap_agrees(rankings: Mapping[str, Sequence[str]]) -> list[Claim]:
 
 def answer(flags: pd.Series, by_fold: pd.DataFrame, trial: Trial, average_precisions: pd.Series) -> str:
     share, planted = trial.truth.mean(), trial.source != "True"
+    by_cluster = trial.truth.groupby(trial.flags).mean().reindex([0, 1])
     sentences = [
         f"We split {len(flags):,} listings in two on {trial.n_attributes} attributes (the paper has 13),",
         f"and our rule flags the cheaper cluster, {flags.mean():.0%} of them.",
         f"A forest relearns that label with {_forest_accuracy(by_fold, 'Cluster').mean():.1%} accuracy.",
         "With no usable labels, we tested it on planted price cuts, the very thing that our queue seeks." * planted,
-        f"The flagged cluster is {trial.precision().value:.1%} {trial.fakes}",
-        f"and the other {trial.precision(0).value:.1%}, against {share:.1%} of all those judged.",
+        f"The flagged cluster is {by_cluster[1]:.1%} {trial.fakes}",
+        f"and the other {by_cluster[0]:.1%}, against {share:.1%} of all those judged.",
         "Given no labels, our review queue has an average precision of",
         f"{average_precisions['Queue, no labels']:.2f},",
         f"where chance is {share:.2f}.",

@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMRegressor, early_stopping
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
@@ -17,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from analysis_lib.clustering.kmeans import OrderedKMeans
 from analysis_lib.distinct import distinct_rows
 from analysis_lib.listings.columns import COORDINATES
-from analysis_lib.listings.repeats import linked_groups
+from analysis_lib.listings.repeats import linked_by_pairs, linked_groups
 from analysis_lib.models.validation import Fold, group_folds, rmse
 from analysis_lib.parallel import parallel_map
 from analysis_lib.studies.spain.price_test import changes_from
@@ -38,7 +36,7 @@ def near_repeats(X: pd.DataFrame, homes: pd.Series) -> pd.Series:
         steps["area"] = np.log(X["area"]) / NEAR_AREA
     points, position = distinct_rows(steps.to_numpy(float))
     pairs = KDTree(points).query_pairs(1, p=np.inf, output_type="ndarray")
-    near = connected_components(coo_array((np.ones(len(pairs)), tuple(pairs.T)), (len(points),) * 2), directed=False)[1]
+    near = linked_by_pairs(pairs, len(points))
     return pd.Series(linked_groups([near[position] + 1, homes[X.index].to_numpy() + 1]), X.index)
 
 

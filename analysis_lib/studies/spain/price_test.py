@@ -39,12 +39,14 @@ def errors_with_cluster(
 
 def paired_changes(errors: pd.DataFrame) -> pd.DataFrame:
     """Per model, the mean errors and the paired change with its interval."""
-    by_model = errors.groupby("model", sort=False)
-    changes = {name: over_folds(own["with"] - own["without"]) for name, own in by_model}
-    return by_model.mean().join(pd.DataFrame(changes, ["change", "low", "high"]).T)
+    changes = (errors["with"] - errors["without"]).unstack("model", sort=False)
+    return errors.groupby("model", sort=False).mean().join(_with_intervals(changes))
 
 
 def changes_from(errors: pd.DataFrame, baseline: str) -> pd.DataFrame:
     """Each column's mean error over the folds, and its paired change from `baseline` with an interval."""
-    changes = {name: over_folds(errors[name] - errors[baseline]) for name in errors}
-    return errors.mean().to_frame("log_rmse").join(pd.DataFrame(changes, ["change", "low", "high"]).T)
+    return errors.mean().to_frame("log_rmse").join(_with_intervals(errors.sub(errors[baseline], axis=0)))
+
+
+def _with_intervals(changes: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({name: over_folds(own) for name, own in changes.items()}, ["change", "low", "high"]).T
