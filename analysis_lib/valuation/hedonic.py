@@ -92,7 +92,7 @@ class Hedonic(RegressorMixin, BaseEstimator):
 
     def _terms(self, listings: Encoded, fit: bool = False) -> sparse.csr_array:
         numbers = listings.numbers[self.numbers_].astype(float).clip(self.ranges_.iloc[0], self.ranges_.iloc[1], axis=1)
-        numbers = numbers.drop(columns=COORDINATES, errors="ignore").assign(_constant=0).to_numpy()
+        numbers = np.c_[numbers.drop(columns=COORDINATES, errors="ignore"), np.zeros(len(numbers), np.int64)]
         kinds = np.column_stack([listings.codes[self.codes_], *(squares(listings.points, km) for km in SQUARES_KM)])
         if fit:
             self.scaler_.fit(numbers)
