@@ -94,9 +94,8 @@ class Forest(RegressorMixin, BaseEstimator):
                 add_by_leaf_size(grower(int(seed), (1, largest)), rows, sums)
             return sums
 
-        return np.transpose(sum(parallel_map(predict, np.array_split(seeds, min(len(seeds), SWEEP_TASKS))))) / len(
-            seeds
-        )
+        shares = np.array_split(seeds, min(len(seeds), SWEEP_TASKS))
+        return np.transpose(sum(parallel_map(predict, shares))) / len(seeds)
 
     def _bagging(
         self, X: np.ndarray, y: np.ndarray, chances: np.ndarray | None = None
