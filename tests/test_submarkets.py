@@ -117,6 +117,11 @@ def test_a_files_own_column_survives_reading_back_and_ours_do_not(own, ours, tmp
     assert listings.columns.intersection([*ours, "left_out"]).empty
 
 
+def test_a_files_own_submarket_column_survives_reading_back(tmp_path):
+    strip(50).assign(submarket="theirs", split="train", left_out="").to_csv(tmp_path / "listings.csv", index=False)
+    assert read_listings(tmp_path / "listings.csv")["submarket"].eq("theirs").all()
+
+
 def test_a_moved_estimate_does_not_become_a_feature(tmp_path):
     strip(50).assign(estimate=1, split="train", left_out="").to_csv(tmp_path / "listings.csv", index=False)
     assert "estimate" not in read_listings(tmp_path / "listings.csv")

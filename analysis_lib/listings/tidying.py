@@ -1,5 +1,7 @@
 """A raw table under distinct headers and with one type a column, and our own files as listings again."""
 
+from itertools import pairwise
+
 import pandas as pd
 
 from analysis_lib.listings import cells
@@ -43,12 +45,20 @@ def _with_points(table: pd.DataFrame) -> pd.DataFrame:
 
 def _from_results(saved: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str | None]]:
     """Turn `listings.csv` back into listings. An earlier estimate must not become a feature."""
-    # The market may have a cluster or an estimate of its own. Ours stand last, unless somebody has moved them.
-    last = list(saved.columns[: saved.columns.get_loc("left_out")])
-    ours = next((names for names in RESULT_SETS if last[-len(names) :] == names), RESULT_COLUMNS)
-    is_moved = saved.columns[len(last) :].isin(RESULT_COLUMNS).sum() > 1
-    listings = saved.drop(columns=RESULT_COLUMNS if is_moved else [*ours, "left_out"], errors="ignore")
+    listings = saved.drop(columns=_our_results(saved.columns), errors="ignore")
     return _with_own_roles(listings.rename(columns={f"{name} (file)": name for name in RESULT_COLUMNS}))
+
+
+def _our_results(columns: pd.Index) -> list[str]:
+    """The market may have a cluster or an estimate of its own. Ours stand last, unless somebody has moved them."""
+    before = list(columns[: columns.get_loc("left_out")])
+    is_moved = columns[len(before) + 1 :].isin(RESULT_COLUMNS).any()
+    for names in RESULT_SETS:
+        if not is_moved and before[-len(names) :] == names:
+            return [*names, "left_out"]
+    # Only beside our clusters is a submarket ours, and not the market's own.
+    own = {"submarket"} if ("cluster", "submarket") not in pairwise(columns) else set()
+    return [name for name in RESULT_COLUMNS if name not in own]
 
 
 def _with_own_roles(listings: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str | None]]:
