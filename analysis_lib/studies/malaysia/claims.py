@@ -40,6 +40,11 @@ class Trial(NamedTuple):
     def fakes(self) -> str:
         return "known fakes" if self.source == "True" else "planted fakes"
 
+    @property
+    def fake_shares(self) -> pd.Series:
+        """The share of fakes in cluster 0 and in the flagged cluster, 1."""
+        return self.truth.groupby(self.flags).mean().reindex([0, 1])
+
     def precision(self, cluster: int = 1) -> Estimate:
         """The share of fakes among the flagged listings or, for `cluster` 0, among the others."""
         return flag_precision(self.flags == cluster, self.truth, self.groups, self.seed)
@@ -47,7 +52,7 @@ class Trial(NamedTuple):
     @property
     def best_precision(self) -> Estimate:
         """That of whichever cluster has the larger share of fakes, as if an oracle had named them."""
-        return self.precision(self.truth.groupby(self.flags).mean().idxmax())
+        return self.precision(self.fake_shares.idxmax())
 
 
 def two_fit_best(indices: pd.DataFrame, silhouettes: pd.DataFrame, groups: pd.Series, seed: int) -> Claim:
@@ -186,7 +191,7 @@ def shap_agrees(rankings: Mapping[str, Sequence[str]]) -> list[Claim]:
 
 def answer(flags: pd.Series, by_fold: pd.DataFrame, trial: Trial, average_precisions: pd.Series) -> str:
     share, planted = trial.truth.mean(), trial.source != "True"
-    by_cluster = trial.truth.groupby(trial.flags).mean().reindex([0, 1])
+    by_cluster = trial.fake_shares
     sentences = [
         f"We split {len(flags):,} listings in two on {trial.n_attributes} attributes (the paper has 13),",
         f"and our rule flags the cheaper cluster, {flags.mean():.0%} of them.",
