@@ -4,15 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 from joblib.parallel import SequentialBackend, get_active_backend
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from analysis_lib.errors import SchedulerError
-
-Result = TypeVar("Result")
 
 
 def use_workers(n_jobs: int = -1, scheduler: str | None = None) -> None:
@@ -89,7 +87,9 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-def parallel_map(function: Callable[[Any], Result], items: Iterable[Any], *, local: bool = False) -> list[Result]:
+def parallel_map[Result](
+    function: Callable[[Any], Result], items: Iterable[Any], *, local: bool = False
+) -> list[Result]:
     """Apply `function` to each item, in order. `local` keeps small tasks off the cluster."""
     items = list(items)
     if len(items) < 2 or isinstance(get_active_backend()[0], SequentialBackend):
@@ -102,7 +102,7 @@ def parallel_map(function: Callable[[Any], Result], items: Iterable[Any], *, loc
         return run(joblib.delayed(_task)(function, item, pools) for item in items)
 
 
-def _task(function: Callable[[Any], Result], item: Any, pools: Any = None) -> Result:
+def _task[Result](function: Callable[[Any], Result], item: Any, pools: Any = None) -> Result:
     # OpenMP's limit is per thread, so each task sets its own.
     with joblib.parallel_config("sequential", n_jobs=1), (pools or ThreadpoolController()).limit(limits={"openmp": 1}):
         return function(item)

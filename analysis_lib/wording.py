@@ -6,7 +6,7 @@ from typing import Any
 from analysis_lib.listings.columns import AREAS, COLUMNS, COORDINATES
 
 # The `attrs` of listings, or anything else with their "currency" and "area_unit".
-Units = Mapping[str, Any] | None
+type Units = Mapping[str, Any] | None
 
 MONEY = {
     "price",

@@ -5,11 +5,10 @@ import sys
 
 from benchmarks.measure import in_own_process, run_part
 
-USUAL = ["studies", "waits", "functions", "scale", "valuation", "fakes", "scams"]
+USUAL = ["studies", "functions", "scale", "valuation", "fakes", "scams"]
 # Other parts: the module of each, and what its `main` is given.
 NAMED = {
     "sydney": ("studies", ("sydney",)),
-    "malaysia": ("studies", ("kuala-lumpur",)),
     "million": ("scale", ("1,000,000 rows",)),
 }
 

@@ -1,7 +1,6 @@
 """Timing, peak memory, and the tables that the book's performance page shows."""
 
 import csv
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -15,7 +14,6 @@ from typing import Any, NamedTuple
 import psutil
 
 SCRATCH = Path("_build/benchmarks")
-PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
 class Measured(NamedTuple):

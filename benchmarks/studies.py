@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from benchmarks.measure import PYTHON, SCRATCH, in_own_process, measure, record
+from benchmarks.measure import SCRATCH, in_own_process, measure, record
 from benchmarks.notebook import published_steps
 
 
@@ -50,7 +50,7 @@ STUDIES = {
 TRIALS = {
     "melbourne": ("victoria", None, "10x"),
     "spain": ("spain", 40_243, "8x"),
-    "kuala-lumpur": ("malaysia", 12_816, "3x" if PYTHON == "Python 3.11" else "5x"),
+    "kuala-lumpur": ("malaysia", 12_816, "2.5x"),
     "sydney": ("victoria", 100_000, "15x"),
 }
 
@@ -78,7 +78,7 @@ def compare(market: str) -> dict[str, str]:
     gaps = {name: abs(scores[name] - score) for name, score in theirs.items()}
     widest = max(gaps, key=gaps.__getitem__)
     return {
-        "Work": f"{study.title()} on {market}" + f", {PYTHON}" * (study == "malaysia"),
+        "Work": f"{study.title()} on {market}",
         "Rows": f"{len(shared['homes']):,}",
         "Plain (s)": f"{plain_seconds:,.0f}",
         "Ours (s)": f"{seconds:,.1f}",

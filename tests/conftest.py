@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -16,6 +17,12 @@ settings.load_profile("quick")
 def one_core_each():
     """The tests run side by side, and OpenMP crawls when threads outnumber the cores."""
     use_workers(1)
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    """An estimator without a `random_state`, and scikit-learn's own checks, draw from NumPy's global generator."""
+    np.random.seed(0)  # noqa: NPY002
 
 
 @pytest.fixture

@@ -111,6 +111,15 @@ def test_whatever_a_csv_writer_writes_comes_back(tmp_path_factory, notes):
     assert read_listings(path)["note"].tolist() == notes
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["ascii.csv", "book.xlsx"])
+def test_a_plain_file_gives_no_note_and_no_warning(name, tmp_path):
+    table = pd.DataFrame({"price": [100_000, 200_000], "city": ["Leeds", "York"]})
+    save = table.to_excel if name.endswith("xlsx") else table.to_csv
+    save(tmp_path / name, index=False)
+    assert read_source(tmp_path / name).notes == []
+
+
 def test_a_guessed_code_page_is_shown_and_can_be_set(tmp_path):
     (tmp_path / "a.csv").write_text("price,city\n100,Łódź\n200,Gdańsk\n", "cp1250")
     with pytest.warns(ReadingWarning, match="set encoding: cp1250"):

@@ -1,5 +1,6 @@
 import ast
 import re
+import shutil
 import subprocess
 import sys
 from statistics import median
@@ -48,6 +49,16 @@ def test_a_notebooks_links_lead_somewhere_in_jupyterlab(study):
 def test_heavy_libraries_load_only_where_used(code, unwanted):
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True)
     assert unwanted.isdisjoint(loaded.split())
+
+
+def test_a_read_only_install_with_no_home_still_compiles(tmp_path):
+    shutil.copytree(ROOT / "analysis_lib", tmp_path / "analysis_lib", ignore=shutil.ignore_patterns("__pycache__"))
+    # Even root can make no folder where a file stands.
+    for blocked in ["home", *(path.with_name("__pycache__") for path in tmp_path.rglob("__init__.py"))]:
+        (tmp_path / blocked).touch()
+    code = "from analysis_lib import Forest, OrderedKMeans; print(Forest(1).fit([[1]], [7]).predict([[1]]))"
+    environment = {"HOME": str(tmp_path / "home")}
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment, text=True) == "[7.]\n"
 
 
 def test_stored_runs_are_small_and_hold_no_path_log_or_fetched_row():

@@ -217,6 +217,15 @@ def test_the_compiled_loop_makes_the_updates_of_keras_fit():
         np.testing.assert_allclose(network.predict(X), plain.predict(X, verbose=0)[:, 0], atol=1e-4)
 
 
+def test_a_networks_prediction_does_not_depend_on_the_other_rows():
+    X, y = problem(0, False, 700)
+    mlp = KerasMLP(1, width=30, activation="tanh", epochs=1, random_state=0).fit(X, y)
+    together = mlp.predict(X)
+    for n_rows in (1, 7, 21, 603):
+        rows = np.random.default_rng(n_rows).permutation(700)[:n_rows]
+        np.testing.assert_array_equal(mlp.predict(X[rows]), together[rows])
+
+
 def test_dropout_silences_its_share_of_units_independently():
     from analysis_lib.models.network import HashedDropout, tf
 

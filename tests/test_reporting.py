@@ -19,7 +19,6 @@ from analysis_lib.project import ROOT
 from analysis_lib.reporting import outputs
 from analysis_lib.reporting.formats import for_reading, turned
 from analysis_lib.reporting.markup import as_markdown
-from analysis_lib.reporting.parameters import TYPES, check_parameters, coerce
 from analysis_lib.running import findings
 from analysis_lib.running.runs import read_runs
 from analysis_lib.spreadsheet import csv_bytes, defused, restored
@@ -177,54 +176,6 @@ def test_results_are_never_written_over_the_input(tmp_path):
     for source in (tmp_path / "listings.csv", tmp_path):
         with pytest.raises(InputError, match="Set output_dir"):
             outputs.check_folder(tmp_path, [str(source)])
-
-
-@pytest.mark.parametrize(
-    ("value", "kind", "expected"),
-    [
-        ("false", bool, False),
-        ("null", str | None, None),
-        ("[1,2]", TYPES["layer_counts"], [1, 2]),
-        (3, TYPES["layer_counts"], [3]),
-        ("3", TYPES["layer_counts"], [3]),
-        ("a, b", list[str] | None, ["a", "b"]),
-        ("[2024] sales.csv", str | None, "[2024] sales.csv"),
-        ("{multipliers: {zorbs: 5}}", TYPES["words"], {"multipliers": {"zorbs": 5}}),
-        ("words.yml", TYPES["words"], "words.yml"),
-        (2024, str | None, "2024"),
-        (Path("a.csv"), str | None, "a.csv"),
-        ("{price: Sold for, parking: null}", TYPES["columns"], {"price": "Sold for", "parking": None}),
-    ],
-)
-def test_command_line_values_mean_what_they_say(value, kind, expected):
-    assert coerce("x", value, kind) == expected
-
-
-def test_parameters_are_those_of_the_cell_and_a_reader_may_add_one():
-    def namespace(overrides, **values):
-        cells = ["data = output_dir = seed = None\nmax_k: int = 5\nmine = 1", f"# Parameters\n{overrides}"]
-        return {
-            "In": cells,
-            "__annotations__": {"max_k": int},
-            "data": None,
-            "output_dir": None,
-            "seed": 0,
-            "max_k": 5,
-            "mine": 1,
-            **values,
-        }
-
-    assert check_parameters(namespace("mine = 2", mine=2, max_k="7")) == {
-        "data": None,
-        "output_dir": None,
-        "seed": 0,
-        "max_k": 7,
-        "mine": 2,
-    }
-    with pytest.raises(InputError, match=r"no parameter 'maxk'\. Did you mean 'max_k'"):
-        check_parameters(namespace("maxk = 2"))
-    with pytest.raises(InputError, match="max_k cannot be 0"):
-        check_parameters(namespace("max_k = 0", max_k=0))
 
 
 def test_tables_join_intervals_and_can_be_turned():

@@ -21,7 +21,7 @@ from analysis_lib.progress import step
 # scikit-learn's own: the centres are at rest once they move by less than this share of the variance.
 TOLERANCE = 1e-4
 ROWS_FOR_THREADS = 3_000
-Measure = Callable[[np.ndarray, np.ndarray], np.ndarray]
+type Measure = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class OrderedKMeans(ClusterMixin, BaseEstimator):

@@ -1,10 +1,11 @@
 """Euclidean k-means from one start: scikit-learn's steps, without the distances that cannot change a label."""
 
 import numpy as np
-from numba import njit
+
+from analysis_lib.compiling import compiled
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def lloyd(
     rows: np.ndarray, weights: np.ndarray, centres: np.ndarray, max_iter: int, tolerance: float
 ) -> tuple[float, np.ndarray, int]:

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import batched, chain, islice
 
 import chardet
 import clevercsv
@@ -20,14 +20,16 @@ from analysis_lib.listings.notes import Doubt
 
 # Short files fit many code pages equally well, so offer one per script.
 ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp932 gb18030"
-NULLS = pa.array(["", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan"], pa.large_string())
+BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan")
 BLOCK_ROWS = 20_000
 csv.field_size_limit(2**31 - 1)
 
 
 def decoded(name: str, content: bytes, encoding: str | None, notes: list[str]) -> str:
     """The file's text. A code page can only be guessed, so a note shows what the guess gives."""
-    used = encoding or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS.split())["encoding"]
+    # With prefer_superset, plain ASCII would be reported as a code page.
+    guess = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS.split(), prefer_superset=False)
+    used = encoding or guess["encoding"]
     if used is None:
         raise ValueError("it is not a text file")
     try:
@@ -110,7 +112,7 @@ def read_delimited(name: str, text: str, find_header: FindHeader, notes: list[st
             f"{records.delimiter!r} or a quotation mark must be quoted, and its quotes closed."
         )
 
-    while block := list(islice(below, BLOCK_ROWS)):
+    for block in map(list, batched(below, BLOCK_ROWS, strict=False)):
         for at in [at for at, row in enumerate(block) if len(row) != width]:
             if any(cell.strip() for cell in block[at][width:]):
                 raise refuse(len(blocks) * BLOCK_ROWS + at + 1, f"{len(block[at])} cells under {width} headers")
@@ -118,7 +120,7 @@ def read_delimited(name: str, text: str, find_header: FindHeader, notes: list[st
             block[at] = (block[at] + [""] * width)[:width]
         blocks.append(pa.array(chain.from_iterable(block), pa.large_string(), size=width * len(block)))
     cells = pa.chunked_array(blocks, pa.large_string()).combine_chunks()
-    cells = pc.if_else(pc.is_in(cells, NULLS), None, cells)
+    cells = pc.if_else(pc.is_in(cells, pa.array(BLANKS, pa.large_string())), None, cells)
     table = pd.DataFrame({i: cells.take(np.arange(i, len(cells), width)).to_pandas() for i in range(width)})
     for at, row in records.strays.items():
         # If the next row is not whole, this one may have been a cell of several lines after all.

@@ -5,17 +5,18 @@ import io
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Sequence
+from datetime import date
 from pathlib import Path, PurePath
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
-from python_calamine import CalamineError, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from analysis_lib.errors import InputError
 from analysis_lib.listings import margins
 from analysis_lib.listings.coordinates import binary_point
-from analysis_lib.listings.delimited import decoded, read_delimited
+from analysis_lib.listings.delimited import BLANKS, decoded, read_delimited
 from analysis_lib.listings.json_tables import json_tables
 from analysis_lib.listings.lexicon import Lexicon
 
@@ -26,7 +27,7 @@ JSON = {".json", ".jsonl", ".ndjson", ".geojson"}
 SUFFIXES = {".csv", ".tsv", ".txt", ".parquet", ".zip", ".gz", *JSON}
 DAMAGE = (ValueError, OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, pa.ArrowException, CalamineError)
 
-Tables = Iterator[tuple[str, pd.DataFrame]]
+type Tables = Iterator[tuple[str, pd.DataFrame]]
 
 
 class FileReader:
@@ -75,15 +76,26 @@ class FileReader:
                 yield name, margins.without_margins(table, self.words, self.notes)
 
     def _sheets(self, name: str, content: bytes) -> Tables:
-        workbook = pd.ExcelFile(io.BytesIO(content), "calamine")
-        for sheet in workbook.book.sheets_metadata:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        for sheet in workbook.sheets_metadata:
             if sheet.visible != SheetVisibleEnum.Visible:
                 self.notes.append(f"The sheet {sheet.name!r} of {name} is hidden, and was not read.")
-            elif sheet.name in workbook.sheet_names:
-                cells, title = pd.read_excel(workbook, sheet.name, header=None, dtype=object), f"{name} [{sheet.name}]"
+            elif sheet.typ == SheetTypeEnum.WorkSheet:
+                rows = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
+                cells = pd.DataFrame([list(map(_sheet_cell, row)) for row in rows], dtype=object)
+                title = f"{name} [{sheet.name}]"
                 if top := cells.head(margins.HEADER_ROWS).fillna("").astype(str).to_numpy().tolist():
                     first, header = self._find_header(title, top)
                     yield title, margins.without_margins(cells[first:].set_axis(header, axis=1), self.words, self.notes)
+
+
+def _sheet_cell(cell: object) -> object:
+    """A workbook stores every number as a float, so a postcode or an id would otherwise end in ".0"."""
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)
+    if isinstance(cell, date):
+        return pd.Timestamp(cell)
+    return None if cell in BLANKS else cell
 
 
 def _may_hold_table(name: str) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 from analysis_lib.listings.headers import BEST, TIER, proposals
 from analysis_lib.listings.lexicon import Lexicon
 
-Records = list[dict[str, Any]]
+type Records = list[dict[str, Any]]
 _NOT_SPACE = re.compile(r"\S")
 
 

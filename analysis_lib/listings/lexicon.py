@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import yaml
 from pydantic import PositiveFloat, TypeAdapter, ValidationError
@@ -14,7 +14,7 @@ from analysis_lib.errors import InputError, did_you_mean
 from analysis_lib.listings import cldr
 from analysis_lib.listings.phrases import Phrase, phrase
 
-Words: TypeAlias = str | Path | Mapping[str, Any] | None
+type Words = str | Path | Mapping[str, Any] | None
 FOLDER = Path(__file__).parent / "words"
 NUMBER_SECTIONS = ("multipliers", "area_units", "length_units", "rent_periods", "months")
 

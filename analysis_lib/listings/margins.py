@@ -10,9 +10,9 @@ from analysis_lib.listings import cells
 from analysis_lib.listings.headers import find_header, proposals, read_header
 from analysis_lib.listings.lexicon import Lexicon
 
-Rows = Sequence[Sequence[str]]
+type Rows = Sequence[Sequence[str]]
 # Takes a table's name and its first rows. Gives the position of the first listing, and the headers.
-FindHeader = Callable[[str, Rows], tuple[int, list[str]]]
+type FindHeader = Callable[[str, Rows], tuple[int, list[str]]]
 HEADER_ROWS, EDGE_ROWS, MAX_COLUMNS = 40, 5, 2_000
 
 

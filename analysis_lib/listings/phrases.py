@@ -5,11 +5,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from analysis_lib.listings.numbers import NUMBER
 
-Phrase: TypeAlias = tuple[str, ...]
+type Phrase = tuple[str, ...]
 # No price, size or date is longer.
 LONGEST_CELL = 300
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -23,8 +23,8 @@ from analysis_lib.listings.screening import OTHER_OFFER
 from analysis_lib.listings.tidying import tidy
 from analysis_lib.progress import step
 
-Source: TypeAlias = str | Path | pd.DataFrame
-Columns = Mapping[str, str | None]
+type Source = str | Path | pd.DataFrame
+type Columns = Mapping[str, str | None]
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Reading:
     def sha256(self) -> str | None:
         return None if isinstance(self.source, pd.DataFrame) else registry.fingerprint(self.source)
 
-    def read_alike(self, source: Source) -> "Reading":
+    def read_alike(self, source: Source) -> Reading:
         """Read new listings as these were read: under the same headers, and in the same unit."""
         new = read_source(source, **self.options)
         theirs, ours = new.listings.attrs, self.listings.attrs

@@ -6,17 +6,18 @@ still counts listings, and grow the trees of many leaf sizes as one, for as long
 """
 
 import numpy as np
-from numba import njit
+
+from analysis_lib.compiling import compiled
 
 # A tree is an array with one row per node. A split's right child follows its left child.
 # The split holds for leaf sizes up to LARGEST. Larger ones go on at the node after its right child.
 FEATURE, THRESHOLD, LEFT, VALUE, WEIGHT, LARGEST = range(6)
 ROWS_ABREAST = 16
 # Of a node's rows: their listings, their weight and their weighted target.
-Sums = tuple[float, float, float]
+type Sums = tuple[float, float, float]
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def draw_bag(position: np.ndarray, y: np.ndarray, cumulative: np.ndarray, bootstrap: bool, seed: int) -> np.ndarray:
     """The `bag` for `grow`, from scikit-learn's bootstrap sample. `cumulative` chances are empty if all are equal."""
     np.random.seed(seed)
@@ -35,7 +36,7 @@ def draw_bag(position: np.ndarray, y: np.ndarray, cumulative: np.ndarray, bootst
     return bag
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def grow(
     columns: np.ndarray,
     presorted: np.ndarray,
@@ -115,7 +116,7 @@ def grow(
     return tree[:n_nodes].copy()
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _best_cut(
     values: np.ndarray, rows: np.ndarray, bag: np.ndarray, min_leaf: int, sums: Sums
 ) -> tuple[float, int, Sums]:
@@ -137,7 +138,7 @@ def _best_cut(
     return best, n_left, left
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _is_pure(rows: np.ndarray, bag: np.ndarray) -> bool:
     """Whether the rows all have the same target, so that no split could change a prediction."""
     first, i = rows[0], 1
@@ -146,7 +147,7 @@ def _is_pure(rows: np.ndarray, bag: np.ndarray) -> bool:
     return i == len(rows)
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _partition(rows: np.ndarray, goes_left: np.ndarray, spare: np.ndarray) -> None:
     """Move the left child's rows to the front, keeping both sides sorted."""
     n_left = 0
@@ -157,7 +158,7 @@ def _partition(rows: np.ndarray, goes_left: np.ndarray, spare: np.ndarray) -> No
         rows[np.uintp(n_left + i)] = spare[i]
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def add_predictions(tree: np.ndarray, X: np.ndarray, depths: np.ndarray, sums: np.ndarray) -> None:
     """Add to `sums[row, i]` the prediction of the tree cut off at `depths[i]`, which ascend."""
     # Walking several rows down together lets the processor overlap their waits for memory.
@@ -178,7 +179,7 @@ def add_predictions(tree: np.ndarray, X: np.ndarray, depths: np.ndarray, sums: n
                 sums[start + row, i] += tree[nodes[row], VALUE]
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def add_by_leaf_size(tree: np.ndarray, X: np.ndarray, sums: np.ndarray) -> None:
     """Add to `sums[row, i]` the prediction at leaf size i + 1, for a tree that was grown at all those sizes."""
     n_sizes = sums.shape[1]

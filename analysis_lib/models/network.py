@@ -1,6 +1,7 @@
 """A Keras network whose training loop is compiled by XLA. Importing this loads TensorFlow."""
 
 import json
+import math
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -15,7 +16,8 @@ from analysis_lib.errors import InputError
 
 tf.get_logger().setLevel("ERROR")
 STEPS_PER_CALL = 256
-_idle: dict[tuple[str, int], list["Network"]] = defaultdict(list)
+PREDICTED_PER_CALL = 512
+_idle: dict[tuple[str, int], list[Network]] = defaultdict(list)
 _building = threading.Lock()
 
 
@@ -112,7 +114,12 @@ class Network:
         return squared / len(order)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return self._predict(tf.constant(X, tf.float32)).numpy()[:, 0].astype(float)
+        # The processor rounds the rows that are left over from its vectors differently. In full blocks none
+        # is left over, so a row's prediction does not depend on where it stands.
+        n_blocks = math.ceil(len(X) / PREDICTED_PER_CALL)
+        blocks = np.resize(X, (n_blocks, PREDICTED_PER_CALL, X.shape[1]))
+        predictions = np.concatenate([self._predict(tf.constant(block, tf.float32)) for block in blocks])
+        return predictions[: len(X), 0].astype(float)
 
 
 @contextmanager

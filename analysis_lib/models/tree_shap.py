@@ -8,9 +8,9 @@ so one walk of the tree serves a whole block of them.
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from sklearn.utils import gen_batches
 
+from analysis_lib.compiling import compiled
 from analysis_lib.distinct import distinct_rows
 from analysis_lib.models.forest_classifier import ForestClassifier
 from analysis_lib.models.growing import FEATURE, LEFT, THRESHOLD, VALUE, WEIGHT
@@ -44,7 +44,7 @@ def _depth(tree: np.ndarray) -> int:
     return depth
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _add_values(
     tree: np.ndarray, depth: int, columns: np.ndarray, points: np.ndarray, weights: np.ndarray, values: np.ndarray
 ) -> None:

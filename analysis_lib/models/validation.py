@@ -11,7 +11,7 @@ from sklearn.model_selection import GroupKFold, GroupShuffleSplit, PredefinedSpl
 
 from analysis_lib.errors import InputError
 
-Fold = tuple[np.ndarray, np.ndarray]
+type Fold = tuple[np.ndarray, np.ndarray]
 
 
 class Estimate(NamedTuple):
@@ -25,7 +25,7 @@ class Estimate(NamedTuple):
         value, low, high = (format(part, spec.replace(".", "z.")) for part in self)
         return f"{value} (95% interval {low} to {high})"
 
-    def over(self, whole: float) -> "Estimate":
+    def over(self, whole: float) -> Estimate:
         """The figure and its interval as shares of a positive `whole`."""
         return Estimate(*(part / whole for part in self))
 

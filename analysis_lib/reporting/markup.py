@@ -15,7 +15,7 @@ from PIL import Image
 from analysis_lib.reporting.formats import for_reading, turned
 from analysis_lib.wording import Units
 
-Layout = Literal["rows", "turned", "cards"]
+type Layout = Literal["rows", "turned", "cards"]
 # MathJax pairs up dollar signs, but never across elements.
 DOLLAR = "<span>&#36;</span>"
 
@@ -62,7 +62,7 @@ def table_html(table: pd.DataFrame, units: Units = None, layout: Layout = "rows"
     head = "".join(f'<th scope="col" {side}>{as_html(name)}</th>' for name, side in zip(text, sides, strict=True))
     # On a phone a wide table's rows stack, and each cell shows its own label.
     labels = [f'data-label="{html.escape(str(name))}" {side}' for name, side in zip(text, sides, strict=True)]
-    body = "\n".join(f"<tr>{''.join(map(_cell, row, labels))}</tr>" for row in text.to_numpy())
+    body = "\n".join(f"<tr>{''.join(map(_cell, row, labels, strict=True))}</tr>" for row in text.to_numpy())
     markup = f'<table class="{layout}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     return f'<div style="overflow-x: auto" tabindex="0">{markup}</div>'
 

@@ -86,13 +86,20 @@ def without_folders(value: Any) -> Any:
     return PurePath(value).name if isinstance(value, str) and PurePath(value).is_absolute() else value
 
 
-def _assigned(source: str) -> list[str]:
+def _assigned(source: str) -> dict[str, str]:
+    """Each name that a cell assigns, with the source of its annotation."""
     try:
         statements = ast.parse(source).body
     except SyntaxError:
-        return []
-    targets = [t for s in statements for t in getattr(s, "targets", [getattr(s, "target", None)])]
-    return [target.id for target in targets if isinstance(target, ast.Name)]
+        return {}
+    annotations = {}
+    for statement in statements:
+        match statement:
+            case ast.AnnAssign(target=ast.Name(name)):
+                annotations[name] = ast.unparse(statement.annotation)
+            case ast.Assign():
+                annotations |= {target.id: "object" for target in statement.targets if isinstance(target, ast.Name)}
+    return annotations
 
 
 def check_parameters(namespace: dict[str, Any]) -> dict[str, Any]:
@@ -101,18 +108,19 @@ def check_parameters(namespace: dict[str, Any]) -> dict[str, Any]:
     The kernel's history holds the parameters cell and then papermill's cell of overrides, so a
     reader who adds a line to the parameters cell has added a parameter.
     """
-    declared: list[str] = []
-    overrides: list[str] = []
+    declared: dict[str, str] = {}
+    overrides: dict[str, str] = {}
     for source in namespace["In"]:
         names = _assigned(source)
         if source.startswith("# Parameters\n") and declared:
             overrides = names
         elif {"data", "output_dir", "seed"} <= set(names):
-            declared, overrides = names, []
+            declared, overrides = names, {}
     for name in overrides:
         if name not in declared:
             raise InputError(f"There is no parameter {name!r}. {did_you_mean(name, declared)}")
-    kinds = namespace.get("__annotations__", {}) | TYPES
-    parameters = {name: coerce(name, namespace[name], kinds.get(name, Any)) for name in declared}
+    # Python keeps no annotations of a notebook's variables, so the types come from the cell's source.
+    kinds = {name: eval(annotation, namespace) for name, annotation in declared.items()} | TYPES
+    parameters = {name: coerce(name, namespace[name], kinds[name]) for name in declared}
     namespace.update(parameters)
     return parameters

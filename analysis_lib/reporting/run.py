@@ -68,12 +68,12 @@ class RunPage(Page):
     def _show_top(self, answer: str) -> None:
         update_display(Markdown("\n\n".join(filter(None, [answer, *self._notices.values()]))), display_id=TOP)
 
-    def take(self, reading: "Reading") -> None:
+    def take(self, reading: Reading) -> None:
         """Take `reading` as the run's data, which gives the page its units and its folder."""
         self._source, self.units = reading, reading.listings.attrs
         outputs.check_folder(self._folder(reading), filter(None, map(self.parameters.get, INPUTS)))
 
-    def show_reading(self, reading: "Reading") -> None:
+    def show_reading(self, reading: Reading) -> None:
         """`take` the run's data, and show how its columns were matched."""
         self.take(reading)
         known = reading.data_set
@@ -97,13 +97,13 @@ class RunPage(Page):
         shown = listed([*others[:20], *[f"{len(others) - 20} more"] * (len(others) > 20)])
         self.say(f"The file's other columns are kept: {shown}." * bool(others), *self._notes(reading))
 
-    def show_new(self, new: "Reading") -> None:
+    def show_new(self, new: Reading) -> None:
         """Say how a file of new listings was read."""
         unreadable = new.matched["unreadable"].loc[lambda counts: counts > 0]
         lost = (f"{count:,} of its {name} cells could not be read." for name, count in unreadable.items())
         self.say(f"The file of new listings has {len(new.listings):,} rows.", *lost, *self._notes(new))
 
-    def _notes(self, reading: "Reading") -> list[str]:
+    def _notes(self, reading: Reading) -> list[str]:
         return [note if self.parameters["show_text"] else getattr(note, "discreet", note) for note in reading.notes]
 
     def show_cleaning(self, left_out: pd.Series) -> None:
@@ -149,7 +149,7 @@ class RunPage(Page):
             table = table.join(pd.concat([units, results.reindex(table.index)], axis=1), lsuffix=" (file)")
         self.files[name] = csv_bytes(table)
 
-    def _folder(self, reading: "Reading") -> Path:
+    def _folder(self, reading: Reading) -> Path:
         given = self.parameters["output_dir"]
         return (
             Path(given).expanduser()

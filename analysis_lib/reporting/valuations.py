@@ -30,7 +30,7 @@ class ValuationPage(RunPage):
     <IPython.core.display.Markdown object>
     """
 
-    def show_values(self, new: "Reading", values: pd.DataFrame, date: pd.Timestamp | None, coverage: float) -> None:
+    def show_values(self, new: Reading, values: pd.DataFrame, date: pd.Timestamp | None, coverage: float) -> None:
         """Every home under its own id, with the list's total."""
         caption = f"{_terms(date, coverage)} The total is {money(values['estimate'].sum(), self.units)}."
         if self.parameters["show_listings"]:
@@ -45,7 +45,7 @@ class ValuationPage(RunPage):
 
     def show_sheets(
         self,
-        new: "Reading",
+        new: Reading,
         values: pd.DataFrame,
         parts: pd.DataFrame,
         similar: pd.DataFrame,

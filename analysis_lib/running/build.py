@@ -16,7 +16,7 @@ from analysis_lib.running.runs import STORED, BookRun, hash_files, software_key
 
 BUILD = Path("_build")
 HTML = BUILD / "html"
-Say = Callable[[str], None]
+type Say = Callable[[str], None]
 
 
 def copy_sources(source: Path, target: Path) -> None:

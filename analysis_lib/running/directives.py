@@ -17,7 +17,7 @@ from analysis_lib.running import downloads, findings
 from analysis_lib.running.runs import STORED, read_runs
 
 # Takes the project's folder and what the page asks for. Gives Markdown or, for a role, plain text.
-Writer = Callable[[Path, str], str]
+type Writer = Callable[[Path, str], str]
 
 
 def data_card(_project: Path, name: str) -> str:

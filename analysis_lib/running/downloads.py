@@ -18,6 +18,8 @@ from analysis_lib.running.runs import BookRun
 
 PACKAGE_NAME = "property-listings-compendium"
 PACKAGES = Path("book/packages")
+# uv does not hold a wheel to its upper bound on Python, so the command names the version.
+INSTALL = "uv tool install --python 3.14 --with-executables-from papermill,jupyter-core,jupyterlab"
 
 
 def chapter_notebook(run: BookRun, project: Path) -> str:
@@ -73,7 +75,7 @@ def packages(project: Path, _: str) -> str:
         return "This copy of the book carries no package, since it was not built from a git clone."
     return (
         f"Download the {{download}}`wheel </{PACKAGES.as_posix()}/{wheel.name}>`, and install it:\n\n"
-        f"```console\npip install {wheel.name}\n```\n\n"
+        f"```console\n{INSTALL} ./{wheel.name}\n```\n\n"
         f"The {{download}}`source archive </{PACKAGES.as_posix()}/{archive.name}>` unpacks to the whole project, "
         "in which the `make` commands below work."
     )

@@ -18,7 +18,7 @@ from analysis_lib.running.replications import read_plan
 from analysis_lib.running.runs import STORED, read_runs
 from analysis_lib.studies.claims import VERDICTS
 
-Results = dict[str, Any]
+type Results = dict[str, Any]
 HOLDS, UNTESTED = VERDICTS[True], VERDICTS[None]
 
 

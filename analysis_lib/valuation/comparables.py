@@ -24,7 +24,7 @@ class Neighbours(NamedTuple):
     distances: np.ndarray
     homes: np.ndarray
 
-    def take(self, rows: np.ndarray | slice) -> "Neighbours":
+    def take(self, rows: np.ndarray | slice) -> Neighbours:
         return Neighbours(self.distances[rows], self.homes[rows])
 
     def weights(self, n: int) -> np.ndarray:

@@ -27,7 +27,7 @@ class Encoded(NamedTuple):
     codes: pd.DataFrame
     points: np.ndarray
 
-    def take(self, rows: np.ndarray | slice) -> "Encoded":
+    def take(self, rows: np.ndarray | slice) -> Encoded:
         return Encoded(self.numbers.iloc[rows], self.codes.iloc[rows], self.points[rows])
 
     @property

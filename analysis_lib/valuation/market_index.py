@@ -80,7 +80,7 @@ class MarketIndex:
         variances = np.average(errors[seen], axis=0, weights=recency[seen]) + 1e-10
         weights = (variances.min() / variances) ** 4
         self.slope_, self.weights_ = float(self._trend(last)), weights / weights.sum()
-        self.drift_ = np.hypot(LEAST_DRIFT, np.sqrt(variances @ self.weights_))
+        self.drift_ = float(np.hypot(LEAST_DRIFT, np.sqrt(variances @ self.weights_)))
 
 
 def _damped(ahead: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ class Network(RegressorMixin, BaseEstimator):
     def __init__(self, layers: int = 3, activation: str = "relu") -> None:
         self.layers, self.activation = layers, activation
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "Network":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Network:
         keras.utils.set_random_seed(0)
         self.model_ = keras.Sequential([keras.Input((X.shape[1],))])
         for _ in range(self.layers):
@@ -45,7 +45,7 @@ class ClusterMeans(RegressorMixin, BaseEstimator):
     def __init__(self, k: int) -> None:
         self.k = k
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "ClusterMeans":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> ClusterMeans:
         self.kmeans_ = KMeans(self.k, random_state=0).fit(X)
         self.means_ = pd.Series(y).groupby(self.kmeans_.labels_).mean()
         return self

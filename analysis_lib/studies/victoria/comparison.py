@@ -16,7 +16,7 @@ from analysis_lib.models.validation import Fold, r_squared, rmse
 from analysis_lib.parallel import parallel_map
 from analysis_lib.studies.victoria.encoding import StudyEncoder
 
-Models = Mapping[str, BaseEstimator]
+type Models = Mapping[str, BaseEstimator]
 
 
 class Split(NamedTuple):

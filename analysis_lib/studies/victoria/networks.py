@@ -22,7 +22,7 @@ class Shape:
 
 AUTHORS_NETWORK = Shape(3, "relu")
 AUTHORS_ACTIVATIONS = ("relu", "tanh", "sigmoid")
-Networks = Mapping[Shape, KerasMLP]
+type Networks = Mapping[Shape, KerasMLP]
 
 
 def fit_networks(model: KerasMLP, split: Split, layer_counts: Sequence[int], activations: Sequence[str]) -> Networks:

@@ -1,0 +1,105 @@
+"""Parameters as users give them, through a real kernel, with both commands."""
+
+import json
+import shlex
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from analysis_lib.project import NOTEBOOKS, ROOT
+from analysis_lib.reporting.parameters import TYPES, coerce
+from tests.running import shell
+from tests.simulated import simulate
+
+COMMANDS = {
+    "compendium": "compendium run {study} --data listings.csv",
+    "papermill": "papermill {notebook} executed.ipynb -p data listings.csv",
+}
+both_commands = pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
+
+
+def run(command, study, folder, parameters):
+    options = " ".join(f"-p {name} {shlex.quote(text)}" for name, text in parameters.items())
+    return shell(f"{command.format(study=study, notebook=NOTEBOOKS[study])} {options}", folder)
+
+
+def write_opening(study, folder, own_parameters="", last_cell=""):
+    """The study's notebook as far as the check of its parameters, and then one more cell."""
+    notebook = nbformat.read(ROOT / NOTEBOOKS[study], 4)
+    (at,) = [i for i, cell in enumerate(notebook.cells) if "parameters" in cell.metadata.get("tags", [])]
+    notebook.cells[at].source += f"\n{own_parameters}"
+    notebook.cells[at + 2 :] = [nbformat.v4.new_code_cell(last_cell)]
+    (folder / "notebooks").mkdir()
+    nbformat.write(notebook, folder / NOTEBOOKS[study])
+
+
+@both_commands
+def test_each_kind_of_parameter_arrives_with_its_type(command, tmp_path):
+    typed_and_meant = {
+        "show_text": ("false", False),
+        "homes_only": ("no", False),
+        "compare_locations": ("true", True),
+        "day_first": ("false", False),
+        "features": ("area, bedrooms", ["area", "bedrooms"]),
+        "centre_counts": ("[1,2]", [1, 2]),
+        "exclude": ("{Method: [PI, VB]}", {"Method": ["PI", "VB"]}),
+        "columns": ("{price: Sold for, parking: null}", {"price": "Sold for", "parking": None}),
+        "new_listings": ("null", None),
+        "output_dir": ("2024", "2024"),
+        "max_k": ("4", 4),
+        "my_flag": ("false", False),
+        "my_area": ("20", 20.0),
+    }
+    dump = f"import json\n_ = open('seen.json', 'w').write(json.dumps([{', '.join(typed_and_meant)}]))"
+    write_opening("spain", tmp_path, "my_flag: bool = True\nmy_area: float = 1", dump)
+    run(command, "spain", tmp_path, {name: typed for name, (typed, _) in typed_and_meant.items()})
+    assert (tmp_path / "seen.json").read_text() == json.dumps([meant for _, meant in typed_and_meant.values()])
+
+
+@both_commands
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"maxk": "2"}, "no parameter 'maxk'. Did you mean 'max_k'"),
+        ({"max_k": "0"}, "max_k cannot be"),
+        ({"show_text": "flase"}, "show_text cannot be 'flase'"),
+    ],
+)
+def test_a_wrong_parameter_stops_the_run(command, parameters, message, tmp_path):
+    write_opening("spain", tmp_path)
+    result = run(command, "spain", tmp_path, parameters)
+    assert result.returncode == 1
+    assert message in result.stderr
+
+
+@both_commands
+@pytest.mark.parametrize(("show_text", "is_shown"), [("false", False), ("true", True)])
+def test_addresses_are_shown_only_if_show_text_is_true(command, show_text, is_shown, tmp_path):
+    simulate(100).assign(address=[f"{i} Secreta St" for i in range(100)]).to_csv(tmp_path / "listings.csv", index=False)
+    (tmp_path / "notebooks").symlink_to(ROOT / "notebooks")
+    result = run(command, "review", tmp_path, {"show_text": show_text, "n_jobs": "1"})
+    assert result.returncode == 0, result.stderr
+    pages = [*tmp_path.glob("*.ipynb"), *tmp_path.glob("outputs/*/*.ipynb"), *tmp_path.glob("outputs/*/*.html")]
+    assert {"Secreta" in page.read_text() for page in pages} == {is_shown}
+
+
+@pytest.mark.parametrize(
+    ("value", "kind", "expected"),
+    [
+        ("false", bool, False),
+        ("null", str | None, None),
+        ("[1,2]", TYPES["layer_counts"], [1, 2]),
+        (3, TYPES["layer_counts"], [3]),
+        ("3", TYPES["layer_counts"], [3]),
+        ("a, b", list[str] | None, ["a", "b"]),
+        ("[2024] sales.csv", str | None, "[2024] sales.csv"),
+        ("{multipliers: {zorbs: 5}}", TYPES["words"], {"multipliers": {"zorbs": 5}}),
+        ("words.yml", TYPES["words"], "words.yml"),
+        (2024, str | None, "2024"),
+        (Path("a.csv"), str | None, "a.csv"),
+        ("{price: Sold for, parking: null}", TYPES["columns"], {"price": "Sold for", "parking": None}),
+    ],
+)
+def test_command_line_values_mean_what_they_say(value, kind, expected):
+    assert coerce("x", value, kind) == expected
