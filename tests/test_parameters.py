@@ -78,7 +78,8 @@ def test_a_wrong_parameter_stops_the_run(command, parameters, message, tmp_path)
 def test_addresses_are_shown_only_if_show_text_is_true(command, show_text, is_shown, tmp_path):
     simulate(100).assign(address=[f"{i} Secreta St" for i in range(100)]).to_csv(tmp_path / "listings.csv", index=False)
     (tmp_path / "notebooks").symlink_to(ROOT / "notebooks")
-    result = run(command, "review", tmp_path, {"show_text": show_text, "n_jobs": "1"})
+    quickly = {"new_listings": "listings.csv", "n_sheets": "2", "backtest_periods": "0", "n_jobs": "1"}
+    result = run(command, "value", tmp_path, {"show_text": show_text, **quickly})
     assert result.returncode == 0, result.stderr
     pages = [*tmp_path.glob("*.ipynb"), *tmp_path.glob("outputs/*/*.ipynb"), *tmp_path.glob("outputs/*/*.html")]
     assert {"Secreta" in page.read_text() for page in pages} == {is_shown}

@@ -7,7 +7,7 @@ import platform
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from IPython.display import HTML, Markdown, display, update_display
@@ -16,6 +16,7 @@ from analysis_lib import __version__
 from analysis_lib.errors import InputError
 from analysis_lib.listings.columns import COLUMNS, FREE_TEXT, UNIT_COLUMNS
 from analysis_lib.listings.privacy import discreet
+from analysis_lib.listings.reading import Reading
 from analysis_lib.listings.screening import FAULTS
 from analysis_lib.reporting import outputs
 from analysis_lib.reporting.markup import as_html, as_markdown
@@ -23,9 +24,6 @@ from analysis_lib.reporting.page import Page
 from analysis_lib.reporting.parameters import check_parameters, without_folders
 from analysis_lib.spreadsheet import csv_bytes
 from analysis_lib.wording import listed
-
-if TYPE_CHECKING:
-    from analysis_lib.listings.reading import Reading
 
 LIBRARIES = ["pandas", "scikit-learn", "lightgbm", "keras", "shap"]
 INPUTS = ["data", "new_listings", "verdicts"]

@@ -1,17 +1,13 @@
 """The page of the valuer's notebook: the list of values, and a sheet for each home."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 from IPython.display import HTML, display
 
 from analysis_lib.listings.columns import COLUMNS
+from analysis_lib.listings.reading import Reading
 from analysis_lib.reporting.run import RunPage
 from analysis_lib.reporting.sheets import sheet_html
 from analysis_lib.wording import money
-
-if TYPE_CHECKING:
-    from analysis_lib.listings.reading import Reading
 
 MOST_LISTED = 2_000
 
