@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from analysis_lib import review_queue
-from analysis_lib.fakes.planting import KINDS, plant_fakes
+from analysis_lib.review.planting import KINDS, plant_fakes
 from analysis_lib.sampling import sample_rows
 from benchmarks.measure import record
 from benchmarks.rows import cleaned

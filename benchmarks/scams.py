@@ -13,8 +13,8 @@ from sklearn.preprocessing import OneHotEncoder, scale
 
 from analysis_lib import read_listings
 from analysis_lib.distinct import distinct_rows
-from analysis_lib.fakes.evaluation import replay
-from analysis_lib.fakes.queue import Review
+from analysis_lib.review.evaluation import replay
+from analysis_lib.review.queue import Review
 from benchmarks.measure import record
 
 GIVE_AWAYS = ["ARCHIVE_REASON", "IS_ARCHIVED"]

@@ -11,9 +11,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from analysis_lib import InputError, silhouette_scores
-from analysis_lib.clustering import distances
-from analysis_lib.clustering.kmeans import OrderedKMeans
-from analysis_lib.clustering.silhouette import silhouette_values
+from analysis_lib.models import distances
+from analysis_lib.models.kmeans import OrderedKMeans
+from analysis_lib.models.silhouette import silhouette_values
 from analysis_lib.studies.spain import kinds
 
 BLOBS, BLOB = make_blobs([500, 300, 100], centers=[[1, 1], [9, 2], [2, 9]], cluster_std=0.3, random_state=0)

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from analysis_lib import InputError, Review, read_listings, review_queue
-from analysis_lib.fakes.clues import rarity
-from analysis_lib.fakes.evaluation import false_alarms, found_by_checking, replay
-from analysis_lib.fakes.peers import QUANTILES, quantiles_of_others
-from analysis_lib.fakes.planting import KINDS, plant_fakes
+from analysis_lib.review.clues import rarity
+from analysis_lib.review.evaluation import false_alarms, found_by_checking, replay
+from analysis_lib.review.planting import KINDS, plant_fakes
+from analysis_lib.valuation.peers import QUANTILES, quantiles_of_others
 from tests.simulated import simulate
 
 

@@ -16,12 +16,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
-from analysis_lib.clustering.kmeans import OrderedKMeans
 from analysis_lib.listings.filling import PaperCoder
 from analysis_lib.models import validation
 from analysis_lib.models.cluster_means import ClusterMeans
 from analysis_lib.models.forest import Forest
 from analysis_lib.models.forest_classifier import ForestClassifier
+from analysis_lib.models.kmeans import OrderedKMeans
 from analysis_lib.models.mlp import KerasMLP
 from analysis_lib.models.tree_shap import forest_shap
 from analysis_lib.studies.victoria import StudyEncoder, comparison

@@ -9,8 +9,8 @@ from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
 from analysis_lib import InputError, group_folds, read_listings, submarkets
-from analysis_lib.clustering.contiguous import borders, merge_neighbours
 from analysis_lib.studies import spain
+from analysis_lib.valuation.contiguous import borders, merge_neighbours
 
 LEVELS = {"Westfield": 0.5, "Midtown": 0.0, "Eastgate": 0.5}
 

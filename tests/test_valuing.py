@@ -9,7 +9,7 @@ from lightgbm import LGBMRegressor
 from sklearn.metrics.pairwise import haversine_distances
 
 from analysis_lib import InputError, Valuer, backtest, price_index, read_listings, read_source, value_listings
-from analysis_lib.studies import value
+from analysis_lib.valuation import steps as value
 from analysis_lib.valuation.ratios import is_outlying
 from tests.simulated import simulate
 

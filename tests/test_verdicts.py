@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis_lib import InputError, read_listings
-from analysis_lib.fakes.queue_file import queue_file, with_verdicts
 from analysis_lib.listings.identity import link_column
+from analysis_lib.review.queue_file import queue_file, with_verdicts
 from analysis_lib.spreadsheet import csv_bytes
 from tests.simulated import simulate
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from analysis_lib.clustering.kmeans import OrderedKMeans
+from analysis_lib.models.kmeans import OrderedKMeans
 
 
 class ClusterMeans(RegressorMixin, BaseEstimator):

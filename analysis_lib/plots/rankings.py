@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.calibration import calibration_curve
 
-from analysis_lib.fakes.evaluation import found_by_checking
 from analysis_lib.plots.style import BLUE, GREY, colour, described, legend_above, panels, percent_ticks, whole_ticks
+from analysis_lib.review.evaluation import found_by_checking
 from analysis_lib.wording import listed
 
 DASHES = ["-", "--", "-.", ":"]

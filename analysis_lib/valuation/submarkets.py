@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from analysis_lib.clustering.contiguous import borders, cell_centres, gaps, merge_neighbours
 from analysis_lib.errors import InputError
 from analysis_lib.listings.cleaning import clean, without_impossible_values
 from analysis_lib.listings.columns import COORDINATES
@@ -15,6 +14,7 @@ from analysis_lib.listings.place_names import area_names, place_columns
 from analysis_lib.models.validation import group_folds
 from analysis_lib.progress import step
 from analysis_lib.valuation.area_levels import AreaLevels, area_means, detail_terms
+from analysis_lib.valuation.contiguous import borders, cell_centres, gaps, merge_neighbours
 
 HOMES_PER_CELL, MOST_CELLS = 15, 2_000
 # Without a k, the fewest areas that give this share of the gain that any number up to `MOST_AREAS` gives.

@@ -2,12 +2,14 @@
 
 from functools import partial
 
-from analysis_lib.clustering.distances import DISTANCES
-from analysis_lib.clustering.summaries import cluster_profiles, possible_ks, principal_components
 from analysis_lib.listings.cleaning import flag_outliers
 from analysis_lib.listings.filling import PaperCoder, code_table, fill_from_descriptions, sources_of_values
 from analysis_lib.listings.registry import fetched_or_bundled
+from analysis_lib.models.cluster_summaries import cluster_profiles, possible_ks, principal_components
+from analysis_lib.models.distances import DISTANCES
 from analysis_lib.models.tree_shap import forest_shap
+from analysis_lib.review.moderation import todays_queue
+from analysis_lib.review.steps import reviewable
 from analysis_lib.studies.features import choose_features
 from analysis_lib.studies.malaysia.balance import Teaching, scores_on_truth
 from analysis_lib.studies.malaysia.claims import (
@@ -37,8 +39,6 @@ from analysis_lib.studies.malaysia.labelling import (
     varying_attributes,
     vote,
 )
-from analysis_lib.studies.malaysia.moderation import todays_queue
-from analysis_lib.studies.review import reviewable
 
 default_data = partial(fetched_or_bundled, "kuala-lumpur")
 pick_features = partial(choose_features, "malaysia")

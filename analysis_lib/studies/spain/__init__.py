@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from analysis_lib.clustering.summaries import possible_ks, principal_components
 from analysis_lib.listings.registry import fetched_or_bundled
+from analysis_lib.models.cluster_summaries import possible_ks, principal_components
 from analysis_lib.studies.features import choose_features
 from analysis_lib.studies.spain.areas import area_errors, submarket_profiles
 from analysis_lib.studies.spain.claims import (

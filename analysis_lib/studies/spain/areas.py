@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analysis_lib.clustering.kmeans import OrderedKMeans
-from analysis_lib.clustering.summaries import cluster_profiles
 from analysis_lib.listings.columns import COORDINATES
+from analysis_lib.models.cluster_summaries import cluster_profiles
+from analysis_lib.models.kmeans import OrderedKMeans
 from analysis_lib.models.validation import Fold, rmse
 from analysis_lib.parallel import parallel_map
 from analysis_lib.studies.spain.price_test import changes_from

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from analysis_lib.clustering.summaries import cluster_profiles
 from analysis_lib.errors import InputError
 from analysis_lib.listings import cells
 from analysis_lib.listings.cleaning import flag_outliers, unwanted, without_impossible_values
 from analysis_lib.listings.columns import COORDINATES
+from analysis_lib.models.cluster_summaries import cluster_profiles
 
 SIZES = ["area", "bedrooms", "bathrooms"]
 STANDS_OUT = 0.5

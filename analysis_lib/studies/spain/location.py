@@ -12,10 +12,10 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from analysis_lib.clustering.kmeans import OrderedKMeans
 from analysis_lib.distinct import distinct_rows
 from analysis_lib.listings.columns import COORDINATES
 from analysis_lib.listings.repeats import linked_by_pairs, linked_groups
+from analysis_lib.models.kmeans import OrderedKMeans
 from analysis_lib.models.validation import Fold, group_folds, rmse
 from analysis_lib.parallel import parallel_map
 from analysis_lib.studies.spain.price_test import changes_from

@@ -5,10 +5,10 @@ from itertools import combinations, permutations
 import numpy as np
 import pandas as pd
 
-from analysis_lib.fakes.clues import MOST_CATEGORIES, Clue, categories, rarity, say
-from analysis_lib.fakes.wording import bracketed, in_words
 from analysis_lib.listings import cells
 from analysis_lib.listings.columns import AREAS, COLUMNS
+from analysis_lib.review.clues import MOST_CATEGORIES, Clue, categories, rarity, say
+from analysis_lib.review.wording import bracketed, in_words
 from analysis_lib.sampling import evenly
 
 CONFLICT, THIN, RARE = 3, 3, 0.5

@@ -12,11 +12,11 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.feature_extraction.text import CountVectorizer
 
-from analysis_lib.fakes.checks import Findings, Rows
-from analysis_lib.fakes.clues import categories
 from analysis_lib.listings import cells
 from analysis_lib.models.validation import group_folds
 from analysis_lib.parallel import parallel_map, threads
+from analysis_lib.review.checks import Findings, Rows
+from analysis_lib.review.clues import categories
 
 N_FOLDS, ROUNDS = 5, 200
 TREES = {

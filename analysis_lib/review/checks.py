@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis_lib.fakes import detail_checks, misfits, price_checks, reuse_checks
-from analysis_lib.fakes.clues import Clue
-from analysis_lib.fakes.peers import local_levels, peer_prices
-from analysis_lib.fakes.valuing import valuations
-from analysis_lib.fakes.wording import quotable
 from analysis_lib.listings.cleaning import MIN_ROWS
 from analysis_lib.listings.repeats import linked_groups
 from analysis_lib.listings.screening import TOKEN, price_faults
+from analysis_lib.review import detail_checks, misfits, price_checks, reuse_checks
+from analysis_lib.review.clues import Clue
+from analysis_lib.review.wording import quotable
+from analysis_lib.valuation.expected_prices import valuations
+from analysis_lib.valuation.peers import local_levels, peer_prices
 
 # A listing with this many points for its details says nothing of what is usual to ask.
 DISTRUSTED = 2

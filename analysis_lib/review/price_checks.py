@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from analysis_lib.fakes.clues import Clue, joined, say
-from analysis_lib.fakes.wording import amount
+from analysis_lib.review.clues import Clue, joined, say
+from analysis_lib.review.wording import amount
 
 BAIT, SLIP, MISFIT = "possible bait", "likely typing slip", "details do not fit"
 RELISTED = np.log(1.25)

@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 from sklearn.metrics import average_precision_score
 
-from analysis_lib.fakes.evaluation import false_alarms, replay
-from analysis_lib.fakes.queue import Review
-from analysis_lib.fakes.wording import in_words, quotable
 from analysis_lib.listings.labels import n_in_rarer_class
 from analysis_lib.listings.privacy import discreet, discreet_links
 from analysis_lib.listings.screening import FAULTS
+from analysis_lib.review.evaluation import false_alarms, replay
+from analysis_lib.review.queue import Review
+from analysis_lib.review.wording import in_words, quotable
 from analysis_lib.wording import Units, money
 
 __all__ = [

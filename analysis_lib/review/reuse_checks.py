@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from analysis_lib.fakes.clues import Clue, rarity, say
-from analysis_lib.fakes.wording import in_words
 from analysis_lib.listings import cells
 from analysis_lib.listings.columns import COLUMNS, COORDINATES
 from analysis_lib.listings.repeats import row_keys
+from analysis_lib.review.clues import Clue, rarity, say
+from analysis_lib.review.wording import in_words
 
 BURST, COPIED_TEXT, COPIED_DETAILS = 1, 2, 0.5
 LEAST_COPIES = 3

@@ -13,8 +13,8 @@ from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from analysis_lib.clustering.lloyd import lloyd
 from analysis_lib.distinct import distinct_rows
+from analysis_lib.models.lloyd import lloyd
 from analysis_lib.parallel import parallel_map
 from analysis_lib.progress import step
 

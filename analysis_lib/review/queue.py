@@ -10,11 +10,6 @@ from scipy.special import expit
 from scipy.stats import ks_2samp
 
 from analysis_lib.errors import InputError, did_you_mean
-from analysis_lib.fakes import learning, price_checks
-from analysis_lib.fakes.checks import Rows, run_checks
-from analysis_lib.fakes.clues import joined
-from analysis_lib.fakes.precedents import precedents
-from analysis_lib.fakes.valuing import usable_columns
 from analysis_lib.listings import cells
 from analysis_lib.listings.cleaning import MIN_ROWS
 from analysis_lib.listings.identity import listing_numbers
@@ -22,6 +17,11 @@ from analysis_lib.listings.labels import as_labels, n_in_rarer_class
 from analysis_lib.listings.reading import require_columns
 from analysis_lib.listings.repeats import home_groups, linked_groups
 from analysis_lib.progress import step
+from analysis_lib.review import learning, price_checks
+from analysis_lib.review.checks import Rows, run_checks
+from analysis_lib.review.clues import joined
+from analysis_lib.review.columns import usable_columns
+from analysis_lib.review.precedents import precedents
 
 EXPLAINED = 1_000
 # Before any verdict, a listing with no points scores 0.02, and one with 8 scores a half.

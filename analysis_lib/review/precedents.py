@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from analysis_lib.fakes.clues import say
-from analysis_lib.fakes.wording import bracketed, in_words
+from analysis_lib.review.clues import say
+from analysis_lib.review.wording import bracketed, in_words
 
 LEAST_PUSH, MOST_PRECEDENTS, BANDS = 0.2, 2, 10
 

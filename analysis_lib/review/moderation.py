@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from analysis_lib.fakes.queue import review_queue
 from analysis_lib.listings.cleaning import unwanted
-from analysis_lib.studies.review import with_unscored
+from analysis_lib.review.queue import review_queue
+from analysis_lib.review.steps import with_unscored
 
 
 def todays_queue(

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from analysis_lib.clustering.kmeans import Measure
+from analysis_lib.models.kmeans import Measure
 
 
 def canberra(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.errors import InputError
-from analysis_lib.fakes.clues import categories
-from analysis_lib.fakes.queue import Review
+from analysis_lib.review.clues import categories
+from analysis_lib.review.queue import Review
 
 LEAST_GROUP = 30
 

@@ -1,1 +1,0 @@
-"""K-means, its distances and the indices that choose k."""
