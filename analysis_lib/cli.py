@@ -86,7 +86,7 @@ def run(
     from analysis_lib.running.report import run_study
 
     with _plain_errors():
-        report, notes = run_study(study, {"data": data, **_parameters(context.args)})
+        report, notes = run_study(study, ({"data": data} if data else {}) | _parameters(context.args))
     typer.echo("\n".join([*notes, f"The report is {report}"]))
 
 

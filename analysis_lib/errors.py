@@ -18,8 +18,8 @@ class InputError(ValueError):
         return [f"InputError: {self}"]
 
 
-class SchedulerError(InputError):
-    """The Dask scheduler cannot be used, which is no fault of the data."""
+class MissingColumnError(InputError):
+    """The data has none of the features that a study uses, so it cannot test that study's claims."""
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -7,10 +7,10 @@ from functools import cache
 from typing import Any
 
 import joblib
-from joblib.parallel import SequentialBackend, get_active_backend
+from joblib.parallel import SequentialBackend, ThreadingBackend, get_active_backend
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
-from analysis_lib.errors import SchedulerError
+from analysis_lib.errors import InputError
 
 
 def use_workers(n_jobs: int = -1, scheduler: str | None = None) -> None:
@@ -29,32 +29,49 @@ def use_workers(n_jobs: int = -1, scheduler: str | None = None) -> None:
     --------
     >>> use_workers(1)
     """
+    if n_jobs == 0:
+        raise InputError("The parameter n_jobs cannot be 0. Use -1 for all cores, or their number.")
     if earlier := _client():
         earlier.close()
-    joblib.parallel_config("threading", n_jobs=_cores(n_jobs))
+    joblib.parallel_config(_OneCoreEach(), n_jobs=_cores(n_jobs))
     threadpool_limits(threads())
     if scheduler:
-        joblib.parallel_config("dask", client=_connect(scheduler))
+        joblib.parallel_config(_cluster(scheduler))
 
 
 def _client() -> Any:
     return getattr(get_active_backend()[0], "client", None)
 
 
-def _connect(scheduler: str) -> Any:
+def _cluster(scheduler: str) -> Any:
+    """joblib's backend for the Dask cluster."""
     try:
         from distributed import Client
+        from joblib._dask import DaskDistributedBackend
     except ImportError as error:
-        raise SchedulerError("scheduler needs Dask. Install it with `pip install distributed`.") from error
-    try:
+        raise InputError("scheduler needs Dask. Install it with `pip install distributed`.") from error
+
+    @contextmanager
+    def plain_errors() -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler with a worker answers at {scheduler}. Start `dask scheduler` and "
+                "`dask worker`, or leave scheduler unset to run on this machine."
+            ) from error
+
+    class Cluster(DaskDistributedBackend):
+        # joblib counts the workers before each parallel call, and times out if they have gone.
+        effective_n_jobs = plain_errors()(DaskDistributedBackend.effective_n_jobs)
+
+        def get_nested_backend(self) -> tuple[SequentialBackend, int]:
+            return SequentialBackend(nesting_level=1), 1
+
+    with plain_errors():
         client = Client(scheduler, timeout=4)
         client.wait_for_workers(1, timeout=4)
-    except (OSError, ValueError) as error:
-        raise SchedulerError(
-            f"No Dask scheduler with a worker answers at {scheduler}. Start `dask scheduler` and "
-            "`dask worker`, or leave scheduler unset to run on this machine."
-        ) from error
-    return client
+    return Cluster(client=client)
 
 
 def _cores(n_jobs: int) -> int:
@@ -87,22 +104,33 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+class _OneCoreEach(ThreadingBackend):
+    """Threads whose tasks keep to one core each. Otherwise BLAS and OpenMP would start more threads than cores."""
+
+    def retrieval_context(self) -> Any:
+        return _blas().limit(limits=1)
+
+    def start_call(self) -> None:
+        self.openmp = ThreadpoolController().select(user_api="openmp")
+
+    def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
+        def on_one_core() -> Any:
+            # OpenMP's limit is per thread, so each task sets its own.
+            with self.openmp.limit(limits=1):
+                return func()
+
+        return super().submit(on_one_core, callback)
+
+    def get_nested_backend(self) -> tuple[SequentialBackend, int]:
+        return SequentialBackend(nesting_level=1), 1
+
+
 def parallel_map[Result](
     function: Callable[[Any], Result], items: Iterable[Any], *, local: bool = False
 ) -> list[Result]:
     """Apply `function` to each item, in order. `local` keeps small tasks off the cluster."""
     items = list(items)
-    if len(items) < 2 or isinstance(get_active_backend()[0], SequentialBackend):
+    if len(items) < 2:
         return [function(item) for item in items]
-    if _client() and not local:
-        return joblib.Parallel(-1)(joblib.delayed(_task)(function, item) for item in items)
-    pools = ThreadpoolController()
-    with pools.limit(limits=1):
-        run = joblib.Parallel(threads(), backend="threading")
-        return run(joblib.delayed(_task)(function, item, pools) for item in items)
-
-
-def _task[Result](function: Callable[[Any], Result], item: Any, pools: Any = None) -> Result:
-    # OpenMP's limit is per thread, so each task sets its own.
-    with joblib.parallel_config("sequential", n_jobs=1), (pools or ThreadpoolController()).limit(limits={"openmp": 1}):
-        return function(item)
+    run = joblib.Parallel(-1) if _client() and not local else joblib.Parallel(threads(), backend=_OneCoreEach())
+    return run(joblib.delayed(function)(item) for item in items)

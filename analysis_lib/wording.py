@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis_lib.listings.columns import AREAS, COLUMNS, COORDINATES
 
-# The `attrs` of listings, or anything else with their "currency" and "area_unit".
+# The "currency" and the "area_unit" of a file.
 type Units = Mapping[str, Any] | None
 
 MONEY = {
@@ -23,7 +23,8 @@ NAMES = {
     "published_r2": "Published R²", "published_rmse": "Published RMSE (AUD)", "log_rmse": "RMSE of log price",
     "f1": "F1", "davies_bouldin": "Davies-Bouldin", "calinski_harabasz": "Calinski-Harabasz",
     "mean_abs_shap": "Mean |SHAP|", "cod": "COD", "prd": "PRD", "prb": "PRB", "k": "k", "p": "p",
-    "n_clusters": "Number of clusters, k", "top_precision": "Precision at the top", "km": "Distance (km)", "sd": "SD",
+    "n_clusters": "Number of clusters, k", "min_samples_leaf": "Minimum leaf size", "max_depth": "Maximum depth",
+    "top_precision": "Precision at the top", "km": "Distance (km)", "sd": "SD",
     "within_10": "Within 10%", "within_20": "Within 20%", "adjusted_price": "Price at the valuation date",
 }  # fmt: skip
 
@@ -50,7 +51,8 @@ def decimals_of(amount: float) -> int:
 
 def money(amount: float, units: Units = None, decimals: int | None = None) -> str:
     sign = (units or {}).get("currency") or ""
-    return f"{sign}{' ' * (len(sign) > 1)}{amount:,.{decimals_of(amount) if decimals is None else decimals}f}"
+    space = " " if len(sign) > 1 else ""
+    return f"{sign}{space}{amount:,.{decimals_of(amount) if decimals is None else decimals}f}"
 
 
 def short(amount: float, _position: object = None) -> str:

@@ -11,18 +11,20 @@ from analysis_lib.listings.lexicon import Lexicon
 LEAST_SHARE = 0.5
 
 
-def _bedrooms(titles: pd.Series, words: Lexicon) -> pd.Series:
-    found = counts.read_counts(titles, "bedrooms", words)
+def count_in(titles: pd.Series, words: Lexicon, role: str = "bedrooms") -> pd.Series:
+    """The number that each text gives beside a word for `role`."""
+    found = counts.read_counts(titles, role, words)
     return found["number"].where(found["is_named"])
 
 
 def _kind(titles: pd.Series, words: Lexicon) -> pd.Series:
     """ "Plot 12, a 4 bed detached" is no land."""
     kind = kinds.kind_in_titles(titles, words)
-    return kind.mask(kinds.not_homes(kind, words).notna() & _bedrooms(titles, words).gt(0))
+    return kind.mask(kinds.not_homes(kind, words).notna() & count_in(titles, words).gt(0))
 
 
-def _area(titles: pd.Series, words: Lexicon) -> pd.Series:
+def area_in(titles: pd.Series, words: Lexicon) -> pd.Series:
+    """The floor area in m² that each text gives with a square unit."""
     found = cells.parse_distinct(cells.as_text(titles), lambda title: [areas.only_area(title, words)], ["area"])
     return found["area"].astype(float)
 
@@ -34,8 +36,8 @@ def _offer(titles: pd.Series, words: Lexicon) -> pd.Series:
 
 READERS: dict[str, Callable[[pd.Series, Lexicon], pd.Series]] = {
     "property_type": _kind,
-    "bedrooms": _bedrooms,
-    "area": _area,
+    "bedrooms": count_in,
+    "area": area_in,
     "offer": _offer,
 }
 

@@ -1,38 +1,132 @@
-"""A random forest, or a single tree, that sweeps leaf size and depth quickly."""
+"""scikit-learn's random forests, with trees that are grown from rows sorted only once."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from copy import copy
 from numbers import Integral
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.ensemble import RandomForestRegressor
-from sklearn.utils import check_random_state, gen_batches
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import clone, is_classifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble._forest import BaseForest
+from sklearn.tree._tree import NODE_DTYPE, TREE_LEAF, TREE_UNDEFINED, Tree
+from sklearn.utils import _safe_indexing, check_random_state, check_X_y, column_or_1d
+from sklearn.utils.class_weight import compute_sample_weight
 
 from analysis_lib.distinct import distinct_rows
-from analysis_lib.models.growing import add_by_leaf_size, add_predictions, draw_bag, grow
+from analysis_lib.models.growing import draw_bag, grow
 from analysis_lib.parallel import parallel_map
 from analysis_lib.progress import step
 
 NO_LIMIT = 10**9
-BLOCK_ROWS = 10_000
-# A fixed number, so that the sums do not depend on the cores.
-SWEEP_TASKS = 8
+# With any other parameter away from its default, scikit-learn grows the trees.
+FAST_PARAMETERS = {
+    "n_estimators", "min_samples_leaf", "max_depth", "max_features", "bootstrap", "class_weight", "random_state",
+}  # fmt: skip
+# Grows one tree, given its seed and its first and last minimum leaf size.
+type Grower = Callable[[int, tuple[int, int]], np.ndarray]
 
 
-class Forest(RegressorMixin, BaseEstimator):
-    """scikit-learn's ``RandomForestRegressor``, with its parameters and its bootstrap samples.
+class _PresortedForest(BaseForest):
+    """Only `fit` is ours. It leaves scikit-learn's own trees in `estimators_`, so everything else is inherited."""
+
+    estimators_: list[Any]
+
+    @step("Growing the forest")
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the trees, as scikit-learn's ``fit`` does."""
+        if sample_weight is not None or not self.can_presort(X, y):
+            return super().fit(X, y, sample_weight)
+        grow_tree, seeds = self.prepare(X, y)
+        template, leaf_size = self.estimators_[0], self.leaf_size(self._n_samples)
+
+        def fitted_tree(seed: int) -> Any:
+            tree = copy(template)
+            tree.random_state = seed
+            tree.tree_ = _as_scikit_learn_tree(grow_tree(seed, (leaf_size, leaf_size)), template.tree_)
+            return tree
+
+        self.estimators_ = parallel_map(fitted_tree, seeds, local=True)
+        return self
+
+    def can_presort(self, X: ArrayLike, y: ArrayLike) -> bool:
+        """Whether our grower covers these parameters and data: dense, with no gaps, and at most two classes."""
+        defaults = type(self)().get_params()
+        changed = {name for name, value in self.get_params().items() if not np.array_equal(value, defaults[name])}
+        class_weight = getattr(self, "class_weight", None)
+        if changed - FAST_PARAMETERS or class_weight == "balanced_subsample" or (class_weight and not self.bootstrap):
+            return False
+        try:
+            _, target = check_X_y(X, y, dtype=np.float32, multi_output=True, y_numeric=not is_classifier(self))
+        except ValueError, TypeError:
+            return False
+        has_one_target = target.size == len(target)
+        return has_one_target and (not is_classifier(self) or len(np.unique(target)) == 2)
+
+    def leaf_size(self, n_rows: int) -> int:
+        """`min_samples_leaf` as a count. A float is a share of the rows."""
+        size = self.min_samples_leaf
+        return int(size) if isinstance(size, Integral) else math.ceil(size * n_rows)
+
+    def prepare(self, X: ArrayLike, y: ArrayLike) -> tuple[Grower, list[int]]:
+        """Sort the rows. Returns a function that grows one tree on them, and the seed of each tree."""
+        # scikit-learn's own fit, of one tree on two rows, checks the parameters and sets the fitted attributes.
+        labels = column_or_1d(y, warn=True)
+        two = np.unique(labels, return_index=True)[1][:2]
+        small = clone(self).set_params(n_estimators=min(self.n_estimators, 1), random_state=0)
+        BaseForest.fit(small, _safe_indexing(X if hasattr(X, "iloc") else np.asarray(X), two), labels[two])
+        self.__dict__.update({name: value for name, value in vars(small).items() if "_" in (name[0], name[-1])})
+        self._n_samples = self._n_samples_bootstrap = len(labels)
+
+        # On a target of 0 and 1, Gini impurity and squared error choose the same splits.
+        target = np.array(labels == self.classes_[1] if is_classifier(self) else labels, float)
+        cumulative, self._sample_weight = np.empty(0), None
+        if getattr(self, "class_weight", None):
+            self._sample_weight = compute_sample_weight(self.class_weight, labels)
+            cumulative = self._sample_weight.cumsum() / self._sample_weight.cumsum()[-1]
+        rows, position = distinct_rows(np.asarray(X, np.float32))
+        columns = np.ascontiguousarray(rows.T)
+        presorted = np.argsort(columns, axis=1, kind="stable").astype(np.uint32)
+        max_depth, max_features = self.max_depth or NO_LIMIT, self.estimators_[0].max_features_
+
+        def grow_tree(seed: int, leaf_sizes: tuple[int, int]) -> np.ndarray:
+            bag = draw_bag(position, target, cumulative, self.bootstrap, seed)
+            return grow(columns, presorted, bag, leaf_sizes, max_depth, max_features, seed)
+
+        random = check_random_state(self.random_state)
+        return grow_tree, [random.randint(np.iinfo(np.int32).max) for _ in range(self.n_estimators)]
+
+
+def _as_scikit_learn_tree(grown: np.ndarray, like: Tree) -> Tree:
+    """The tree in the form in which scikit-learn pickles its own, which is the only way to hand one over."""
+    feature, threshold, left, mean, weight, _, count, squares, depth = grown.T
+    is_split, nodes = left > 0, np.zeros(len(grown), NODE_DTYPE)
+    nodes["left_child"] = np.where(is_split, left, TREE_LEAF)
+    nodes["right_child"] = np.where(is_split, left + 1, TREE_LEAF)
+    nodes["feature"] = np.where(is_split, feature, TREE_UNDEFINED)
+    nodes["threshold"] = np.where(is_split, threshold, TREE_UNDEFINED)
+    nodes["n_node_samples"], nodes["weighted_n_node_samples"] = count, weight
+    nodes["missing_go_to_left"] = count[nodes["left_child"]] > count[nodes["right_child"]]
+    # Gini impurity is twice the variance of a target of 0 and 1.
+    nodes["impurity"] = like.max_n_classes * (squares / weight - mean**2)
+    values = np.column_stack([1 - mean, mean])[:, None, -like.max_n_classes :]
+    tree = Tree(*like.__reduce__()[1])
+    tree.__setstate__(
+        {"max_depth": int(depth.max()), "node_count": len(nodes), "nodes": nodes, "values": values.copy()}
+    )
+    return tree
+
+
+class Forest(_PresortedForest, RandomForestRegressor):
+    """A ``RandomForestRegressor`` that fits several times as fast. Its parameters and attributes are scikit-learn's.
 
     With every feature on offer it grows the same trees, except where two splits tie. With fewer, it
-    draws them as often, but from other random numbers.
+    draws them as often, but from other random numbers. ``Forest(1, bootstrap=False)`` is a decision tree.
 
-    Parameters
-    ----------
-    n_estimators, min_samples_leaf, max_depth, max_features, bootstrap, random_state
-        As in scikit-learn. ``Forest(1, bootstrap=False)`` is a decision tree.
+    The fast path covers `n_estimators`, `min_samples_leaf`, `max_depth`, `max_features`, `bootstrap` and
+    `random_state`. With any other parameter, or with gaps in the data, scikit-learn grows the trees.
 
     Examples
     --------
@@ -40,81 +134,14 @@ class Forest(RegressorMixin, BaseEstimator):
     array([90.])
     """
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        min_samples_leaf: float = 1,
-        max_depth: int | None = None,
-        max_features: float | str | None = 1.0,
-        bootstrap: bool = True,
-        random_state: int | None = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.min_samples_leaf = min_samples_leaf
-        self.max_depth = max_depth
-        self.max_features = max_features
-        self.bootstrap = bootstrap
-        self.random_state = random_state
 
-    @step("Growing the forest")
-    def fit(self, X: ArrayLike, y: ArrayLike, chances: np.ndarray | None = None) -> Self:
-        """Grow the trees. `chances` add up to 1, and are each row's chance in a draw of the bootstrap."""
-        X, y = validate_data(self, X, y, dtype=np.float32, y_numeric=True)
-        grower, seeds = self._bagging(np.asarray(X), np.asarray(y), chances)
-        leaf = self.min_samples_leaf
-        leaf = int(leaf) if isinstance(leaf, Integral) else math.ceil(leaf * len(np.asarray(y)))
-        self.trees_ = parallel_map(lambda seed: grower(seed, (leaf, leaf)), seeds, local=True)
-        return self
+class ForestClassifier(_PresortedForest, RandomForestClassifier):
+    """A ``RandomForestClassifier`` that fits several times as fast. Its parameters and attributes are scikit-learn's.
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        return self.predict_by_depth(X, [NO_LIMIT])[0]
+    The fast path is that of `Forest`, for two classes, and also covers `class_weight`.
 
-    def predict_by_depth(self, X: ArrayLike, depths: Sequence[int]) -> np.ndarray:
-        """Predictions with the trees cut off at each of the ascending `depths`, one row each."""
-        check_is_fitted(self)
-        rows, position = distinct_rows(validate_data(self, X, dtype=np.float32, reset=False))
-
-        def predict(block: slice) -> np.ndarray:
-            sums = np.zeros((len(rows[block]), len(depths)))
-            for tree in self.trees_:
-                add_predictions(tree, rows[block], np.asarray(depths), sums)
-            return sums / len(self.trees_)
-
-        return np.vstack(parallel_map(predict, gen_batches(len(rows), BLOCK_ROWS), local=True))[position].T
-
-    def predict_by_leaf_size(self, X: np.ndarray, y: np.ndarray, new: np.ndarray, largest: int) -> np.ndarray:
-        """Fit on X and y at each leaf size from 1 to `largest`, and predict `new`: one row for each size."""
-        grower, seeds = self._bagging(X.astype(np.float32), y)
-        rows = np.ascontiguousarray(new, np.float32)
-
-        def predict(own_seeds: np.ndarray) -> np.ndarray:
-            sums = np.zeros((len(rows), largest))
-            for seed in own_seeds:
-                add_by_leaf_size(grower(int(seed), (1, largest)), rows, sums)
-            return sums
-
-        shares = np.array_split(seeds, min(len(seeds), SWEEP_TASKS))
-        return np.transpose(sum(parallel_map(predict, shares))) / len(seeds)
-
-    def _bagging(
-        self, X: np.ndarray, y: np.ndarray, chances: np.ndarray | None = None
-    ) -> tuple[Callable[[int, tuple[int, int]], np.ndarray], list[int]]:
-        """A function that grows a tree, given its seed and its first and last leaf size; and each tree's seed."""
-        # scikit-learn's own forest, on one row, checks the arguments and works out max_features.
-        settings = self.get_params() | {"n_estimators": min(self.n_estimators, 1), "random_state": 0}
-        one_node = RandomForestRegressor(**settings).fit(X[:1], y[:1]).estimators_[0]
-        rows, position = distinct_rows(X)
-        columns = np.ascontiguousarray(rows.T)
-        presorted = np.argsort(columns, axis=1, kind="stable").astype(np.uint32)
-        limits = {"max_depth": self.max_depth or NO_LIMIT, "max_features": one_node.max_features_}
-
-        cumulative = np.empty(0) if chances is None else chances.cumsum() / chances.cumsum()[-1]
-        y = np.array(y, float)
-
-        def grower(seed: int, leaf_sizes: tuple[int, int]) -> np.ndarray:
-            bag = draw_bag(position, y, cumulative, self.bootstrap, seed)
-            return grow(columns, presorted, bag, leaf_sizes, seed=seed, **limits)
-
-        random = check_random_state(self.random_state)
-        return grower, [random.randint(np.iinfo(np.int32).max) for _ in range(self.n_estimators)]
+    Examples
+    --------
+    >>> ForestClassifier(random_state=0).fit([[1], [2], [8], [9]], [0, 0, 1, 1]).predict([[0], [10]])
+    array([0, 1])
+    """

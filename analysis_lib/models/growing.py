@@ -11,8 +11,7 @@ from analysis_lib.compiling import compiled
 
 # A tree is an array with one row per node. A split's right child follows its left child.
 # The split holds for leaf sizes up to LARGEST. Larger ones go on at the node after its right child.
-FEATURE, THRESHOLD, LEFT, VALUE, WEIGHT, LARGEST = range(6)
-ROWS_ABREAST = 16
+FEATURE, THRESHOLD, LEFT, VALUE, WEIGHT, LARGEST, COUNT, SQUARES, DEPTH = range(9)
 # Of a node's rows: their listings, their weight and their weighted target.
 type Sums = tuple[float, float, float]
 
@@ -28,11 +27,12 @@ def draw_bag(position: np.ndarray, y: np.ndarray, cumulative: np.ndarray, bootst
     elif bootstrap:
         for row in np.random.randint(0, len(y), len(y)):
             draws[row] += 1
-    bag = np.zeros((position.max() + 1, 3))
+    bag = np.zeros((position.max() + 1, 4))
     for row, distinct in enumerate(position):
         bag[distinct, 0] += draws[row] > 0
         bag[distinct, 1] += draws[row]
         bag[distinct, 2] += draws[row] * y[row]
+        bag[distinct, 3] += draws[row] * y[row] ** 2
     return bag
 
 
@@ -46,7 +46,7 @@ def grow(
     max_features: int,
     seed: int,
 ) -> np.ndarray:
-    """`bag` holds, for each distinct row, its listings, their weight and their weighted target.
+    """`bag` holds, for each distinct row, its listings, their weight, and their weighted target and its square.
 
     `leaf_sizes` are the first and the last minimum leaf size. For an ordinary tree they are equal.
     """
@@ -59,7 +59,8 @@ def grow(
         for row in presorted[feature]:
             order[feature, n_kept] = row
             n_kept += bag[row, 0] > 0
-    tree = np.empty((2 * n_rows + 2, 6))
+    tree = np.empty((2 * n_rows + 2, 9))
+    tree[0, SQUARES] = bag[:, 3].sum()
     # Per depth, the features that still vary. The others need no scanning or moving.
     varies = np.ones((min(max_depth, n_rows) + 2, n_features), np.bool_)
     goes_left, spare = np.zeros(len(bag), np.uint8), np.empty(n_rows, np.uint32)
@@ -68,7 +69,8 @@ def grow(
     while stack:
         node, order, start, end, depth, (min_leaf, last_size), sums = stack.pop()
         count, weight, total = sums
-        tree[node] = 0.0, 0.0, 0.0, total / weight, weight, float(last_size)
+        tree[node, :SQUARES] = 0.0, 0.0, 0.0, total / weight, weight, float(last_size), count
+        tree[node, DEPTH] = depth
         if depth >= max_depth or count < 2 * min_leaf or end - start < 2:
             continue
         first = -1
@@ -99,13 +101,17 @@ def grow(
         tree[node, LARGEST] = largest = min(last_size, int(min(left[0], right[0])))
         if n_nodes + 3 > len(tree):
             tree = np.concatenate((tree, np.empty_like(tree)))
+        squares = 0.0
+        for row in order[feature, start:cut]:
+            squares += bag[row, 3]
+        tree[n_nodes, SQUARES], tree[n_nodes + 1, SQUARES] = squares, tree[node, SQUARES] - squares
         if largest < last_size:
             stack.append(
                 (n_nodes + 2, order[:, start:end].copy(), 0, end - start, depth, (largest + 1, last_size), sums)
             )
         stack.append((n_nodes + 1, order, cut, end, depth + 1, (min_leaf, largest), right))
         stack.append((n_nodes, order, start, cut, depth + 1, (min_leaf, largest), left))
-        n_nodes += 2 + (largest < last_size)
+        n_nodes += 3 if largest < last_size else 2
         if max(left[0], right[0]) < 2 * min_leaf:
             continue
         for i in range(start, end):
@@ -159,24 +165,14 @@ def _partition(rows: np.ndarray, goes_left: np.ndarray, spare: np.ndarray) -> No
 
 
 @compiled()
-def add_predictions(tree: np.ndarray, X: np.ndarray, depths: np.ndarray, sums: np.ndarray) -> None:
-    """Add to `sums[row, i]` the prediction of the tree cut off at `depths[i]`, which ascend."""
-    # Walking several rows down together lets the processor overlap their waits for memory.
-    nodes = np.zeros(ROWS_ABREAST, np.uint32)
-    for start in range(0, len(X), ROWS_ABREAST):
-        n_rows, depth, is_moving = min(ROWS_ABREAST, len(X) - start), 0, True
-        nodes[:] = 0
-        for i in range(len(depths)):
-            while is_moving and depth < depths[i]:
-                depth, is_moving = depth + 1, False
-                for row in range(n_rows):
-                    node = nodes[row]
-                    left = int(tree[node, LEFT])
-                    child = left + (X[np.uintp(start + row), np.uint32(tree[node, FEATURE])] > tree[node, THRESHOLD])
-                    nodes[row] = node + (left > 0) * (child - node)
-                    is_moving |= left > 0
-            for row in range(n_rows):
-                sums[start + row, i] += tree[nodes[row], VALUE]
+def add_by_depth(tree: np.ndarray, X: np.ndarray, sums: np.ndarray) -> None:
+    """Add to `sums[row, i]` the prediction of the tree cut off at depth i + 1."""
+    for row in range(len(X)):
+        node = 0
+        for depth in range(sums.shape[1]):
+            if tree[node, LEFT]:
+                node = int(tree[node, LEFT]) + (X[row, int(tree[node, FEATURE])] > tree[node, THRESHOLD])
+            sums[row, depth] += tree[node, VALUE]
 
 
 @compiled()

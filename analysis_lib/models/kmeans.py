@@ -1,38 +1,36 @@
 """K-means whose clusters are numbered from largest to smallest, under any distance."""
 
 from collections.abc import Callable
-from numbers import Integral
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
-from sklearn import config_context
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.cluster import KMeans, kmeans_plusplus
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from analysis_lib.distinct import distinct_rows
-from analysis_lib.models.lloyd import lloyd
 from analysis_lib.parallel import parallel_map
 from analysis_lib.progress import step
 
-# scikit-learn's own: the centres are at rest once they move by less than this share of the variance.
-TOLERANCE = 1e-4
+# Below this, starting threads takes longer than the fits.
 ROWS_FOR_THREADS = 3_000
 type Measure = Callable[[np.ndarray, np.ndarray], np.ndarray]
+# Of one start: its cost, its centres, its number of steps, and whether it converged.
+type Run = tuple[float, np.ndarray, int, bool]
 
 
-class OrderedKMeans(ClusterMixin, BaseEstimator):
-    """K-means with cluster 0 the largest, so that names and colours hold from run to run.
+class OrderedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+    """scikit-learn's ``KMeans`` with cluster 0 the largest, so that names and colours hold from run to run.
 
     Parameters
     ----------
     n_clusters : int
         Lowered to the number of distinct rows, if there are fewer.
     distance : callable, optional
-        Maps (rows, centres) to a matrix of distances. By default Euclidean, with scikit-learn's results.
+        Maps (rows, centres) to a matrix of distances. By default Euclidean.
     n_init, max_iter, random_state
         As in scikit-learn's ``KMeans``.
 
@@ -47,6 +45,8 @@ class OrderedKMeans(ClusterMixin, BaseEstimator):
     >>> OrderedKMeans(2, random_state=0).fit_predict([[9], [0], [1], [2]])
     array([1, 0, 0, 0])
     """
+
+    _parameter_constraints: ClassVar = KMeans._parameter_constraints
 
     def __init__(
         self,
@@ -65,49 +65,46 @@ class OrderedKMeans(ClusterMixin, BaseEstimator):
 
     @step("Fitting k-means")
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        for name in ("n_clusters", "n_init", "max_iter"):
-            check_scalar(getattr(self, name), name, Integral, min_val=1)
+        self._validate_params()
+        # Listings often share all their features, so one weighted row stands for each such group.
         rows, position = distinct_rows(validate_data(self, X, dtype=np.float64))
         weights = np.bincount(position).astype(float)
-        k = min(self.n_clusters, len(rows))
-        random, tolerance = check_random_state(self.random_state), TOLERANCE * rows.var(axis=0).mean()
-        # Centring keeps the seeding's distances precise, as in scikit-learn.
-        centred = rows - rows.mean(axis=0)
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            starts = [
-                kmeans_plusplus(centred, k, sample_weight=weights, random_state=random)[1] for _ in range(self.n_init)
-            ]
+        self._n_features_out = k = min(self.n_clusters, len(rows))
+        random, centred = check_random_state(self.random_state), rows - rows.mean(axis=0)
+        starts = [
+            kmeans_plusplus(centred, k, sample_weight=weights, random_state=random)[1] for _ in range(self.n_init)
+        ]
 
-        def settle(start: np.ndarray) -> tuple[float, np.ndarray, int, bool]:
+        # Starts side by side are faster than scikit-learn's threads within one start, and give the same sums each time.
+        def run_from(start: np.ndarray) -> Run:
             if self.distance is not None:
                 return _iterate(rows, weights, rows[start], self.distance, self.max_iter)
-            inertia, centres, steps = lloyd(rows, weights, rows[start], self.max_iter, tolerance)
-            if np.isinf(inertia):
-                # A cluster emptied, which is rare. scikit-learn knows where to move it.
-                model = KMeans(k, init=rows[start], max_iter=self.max_iter).fit(rows, sample_weight=weights)
-                inertia, centres, steps = model.inertia_, model.cluster_centers_, model.n_iter_
-            return inertia, centres, steps, steps < self.max_iter
+            model = KMeans(k, init=rows[start], max_iter=self.max_iter).fit(rows, sample_weight=weights)
+            return model.inertia_, model.cluster_centers_, model.n_iter_, model.n_iter_ < self.max_iter
 
-        runs = parallel_map(settle, starts, local=True) if len(rows) > ROWS_FOR_THREADS else map(settle, starts)
+        runs = parallel_map(run_from, starts, local=True) if len(rows) > ROWS_FOR_THREADS else map(run_from, starts)
         self.inertia_, centres, self.n_iter_, self.converged_ = min(runs, key=lambda run: run[0])
-        sizes = np.bincount(self._nearest(rows, centres), weights, minlength=k)
+        measure = self.distance or cdist
+        sizes = np.bincount(measure(rows, centres).argmin(axis=1), weights, minlength=k)
         self.cluster_centers_ = centres[np.lexsort((*centres.T[::-1], -sizes))]
-        self.labels_ = self._nearest(rows, self.cluster_centers_)[position]
+        self.labels_ = measure(rows, self.cluster_centers_).argmin(axis=1)[position]
         return self
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Each row's distance from each centre."""
         check_is_fitted(self)
-        return self._nearest(validate_data(self, X, dtype=np.float64, reset=False), self.cluster_centers_)
+        return (self.distance or cdist)(validate_data(self, X, dtype=np.float64, reset=False), self.cluster_centers_)
 
-    def _nearest(self, rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
-        if self.distance is None:
-            return cdist(rows, centres, "sqeuclidean").argmin(axis=1)
-        return self.distance(rows, centres).argmin(axis=1)
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Each row's nearest centre."""
+        return np.asarray(self.transform(X)).argmin(axis=1)
+
+    def score(self, X: ArrayLike, y: object = None) -> float:
+        """Minus the sum of squared distances to the nearest centres, as in scikit-learn."""
+        return -np.sum(np.asarray(self.transform(X)).min(axis=1) ** 2)
 
 
-def _iterate(
-    rows: np.ndarray, weights: np.ndarray, centres: np.ndarray, distance: Measure, max_iter: int
-) -> tuple[float, np.ndarray, int, bool]:
+def _iterate(rows: np.ndarray, weights: np.ndarray, centres: np.ndarray, distance: Measure, max_iter: int) -> Run:
     """Lloyd's iteration from one start: its cost, centres, steps and whether it settled."""
     seen: list[int] = []
     best = (np.inf, centres)

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.model_selection import GroupShuffleSplit
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -24,15 +25,21 @@ os.environ["KERAS_BACKEND"] = "tensorflow"
 
 
 class KerasMLP(RegressorMixin, BaseEstimator):
-    """Dense layers with dropout after each, trained by Adam on min-max scaled inputs and target.
+    """A Keras network as a scikit-learn regressor. It scales the inputs and the target from 0 to 1.
+
+    It makes the updates that Keras's ``fit`` makes, in a compiled loop. The last batch of an epoch is filled up
+    with other rows, which have no weight in the loss.
 
     Parameters
     ----------
     n_layers, width, activation, dropout
-        The hidden layers.
+        The hidden layers: dense, with dropout after each.
     build : callable, optional
-        Your own layers: takes the number of inputs and the four above, and returns a ``keras.Sequential``.
-    learning_rate, epochs, batch_size, random_state
+        Your own network: takes the number of inputs and the four above, and returns a Keras model.
+        Its layers, weights, optimizer and loss are the ones that are trained. It sees the scaled inputs.
+    learning_rate : float
+        Adam's, for a model that `build` does not compile. The loss is then the mean squared error.
+    epochs, batch_size, random_state
     validation_share : float
         The share of homes that is held out for `history_`.
 
@@ -40,6 +47,8 @@ class KerasMLP(RegressorMixin, BaseEstimator):
     ----------
     history_ : dict
         The ``training`` and ``validation`` mean squared error of each epoch, in scaled units.
+    range_ : float
+        The target's range, which is 1 in scaled units.
 
     Examples
     --------
@@ -77,37 +86,47 @@ class KerasMLP(RegressorMixin, BaseEstimator):
     @step("Training the network")
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Train. Rows of one of the `groups` are validated on, or trained on, together."""
-        from analysis_lib.models.network import architecture, borrow_network, dense_network
+        from analysis_lib.models.network import trainer_for
 
         table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         self.scaler_ = MinMaxScaler().fit(table)
         self.low_, self.range_ = target.min(), np.ptp(target) or 1
-        table, target = (self.scaler_.transform(table).astype(np.float32), (target - self.low_) / self.range_)
+        table = self.scaler_.transform(table)
+        target = (target - self.low_) / self.range_
         random = check_random_state(self.random_state)
-        homes = np.arange(len(target)) if groups is None else pd.factorize(np.asarray(groups))[0]
-        turn = np.argsort(random.permutation(homes.max() + 1))[homes]
-        n_held = np.count_nonzero(turn < max(1, int(self.validation_share * (homes.max() + 1))))
-        held, train = np.split(np.argsort(turn, kind="stable"), [n_held])
-        shape = self.n_layers, self.width, self.activation, self.dropout
-        self.architecture_ = architecture(self.build or dense_network, self.n_features_in_, *shape)
+        splitter = GroupShuffleSplit(1, test_size=self.validation_share, random_state=random)
+        train, held = next(splitter.split(table, groups=np.arange(len(target)) if groups is None else groups))
         held_rows, position = distinct_rows(table[held])
         examples = np.column_stack([table, target]).astype(np.float32)
+
+        self.seed_ = random.randint(2**30)
         self.history_: dict[str, list[float]] = {"training": [], "validation": []}
-        with borrow_network(self.architecture_, self.batch_size) as network:
-            network.reset(random)
-            network.optimizer.learning_rate.assign(self.learning_rate)
+        with trainer_for(self._new_model(), self.batch_size) as trainer:
             for _ in range(self.epochs):
-                self.history_["training"].append(network.train_epoch(examples, random.permutation(train)))
-                errors = network.predict(held_rows)[position] - target[held]
+                self.history_["training"].append(trainer.train_epoch(examples, random.permutation(train)))
+                errors = trainer.predict(held_rows)[position] - target[held]
                 self.history_["validation"].append(np.mean(errors**2))
-            self.weights_ = network.model.get_weights()
+            # Weights can be pickled and sent to other workers. A model with a reader's own layers cannot.
+            self.weights_ = trainer.model.get_weights()
         return self
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        from analysis_lib.models.network import borrow_network
-
+    def keras_model(self) -> Any:
+        """The trained Keras model, which maps scaled inputs to the scaled target."""
         check_is_fitted(self)
-        rows, position = distinct_rows(validate_data(self, X, dtype=np.float64, reset=False))
-        with borrow_network(self.architecture_, self.batch_size) as network:
-            network.model.set_weights(self.weights_)
-            return network.predict(self.scaler_.transform(rows))[position] * self.range_ + self.low_
+        model = self._new_model()
+        model.set_weights(self.weights_)
+        return model
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        from analysis_lib.models.network import trainer_for
+
+        with trainer_for(self.keras_model(), self.batch_size) as trainer:
+            rows, position = distinct_rows(validate_data(self, X, dtype=np.float64, reset=False))
+            return trainer.predict(self.scaler_.transform(rows))[position] * self.range_ + self.low_
+
+    def _new_model(self) -> Any:
+        from analysis_lib.models.network import built, dense_network
+
+        shape = self.n_layers, self.width, self.activation, self.dropout
+        build = partial(self.build or dense_network, self.n_features_in_, *shape)
+        return built(build, self.n_features_in_, self.learning_rate, self.seed_)

@@ -1,7 +1,9 @@
-"""A Keras network whose training loop is compiled by XLA. Importing this loads TensorFlow."""
+"""Training a Keras model in a loop that XLA compiles. Importing this loads TensorFlow."""
 
 import json
 import math
+import random
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -17,7 +19,8 @@ from analysis_lib.errors import InputError
 tf.get_logger().setLevel("ERROR")
 STEPS_PER_CALL = 256
 PREDICTED_PER_CALL = 512
-_idle: dict[tuple[str, int], list[Network]] = defaultdict(list)
+# Compiling takes longer than training a small network, so trainers of plain networks are used again.
+_idle: dict[str, list[Trainer]] = defaultdict(list)
 _building = threading.Lock()
 
 
@@ -30,17 +33,21 @@ def dense_network(n_inputs: int, n_layers: int, width: int, activation: str, dro
     return model
 
 
-def architecture(build: Callable[..., Any], n_inputs: int, *shape: Any) -> str:
-    """The layers that `build` stacks, as JSON that is equal for equal networks."""
+def built(build: Callable[[], keras.Model], n_inputs: int, learning_rate: float, seed: int) -> keras.Model:
+    """The model that `build` returns, with random weights from `seed`. If it is not compiled, it gets Adam and MSE."""
     with _building:
-        model = build(n_inputs, *shape)
-    if not isinstance(model, keras.Sequential) or model.compute_output_shape((None, n_inputs)) != (None, 1):
-        raise InputError("build must return a keras.Sequential that ends in one unit, such as Dense(1).")
-    layers = [keras.saving.serialize_keras_object(layer) for layer in model.layers]
-    for layer in layers:
-        layer["config"].pop("name")
-        layer["config"].pop("dtype")
-    return json.dumps({"n_inputs": n_inputs, "layers": layers})
+        # Keras seeds each new layer from Python's generator.
+        state = random.getstate()
+        random.seed(seed)
+        try:
+            model = build()
+            if not isinstance(model, keras.Model) or model(keras.Input((n_inputs,))).shape != (None, 1):
+                raise InputError("build must return a Keras model that ends in one unit, such as Dense(1).")
+        finally:
+            random.setstate(state)
+    if not model.compiled:
+        model.compile(keras.optimizers.Adam(learning_rate), "mse")
+    return model
 
 
 class HashedDropout(keras.layers.Dropout):
@@ -62,56 +69,39 @@ def _scrambled(bits: Any) -> Any:
     return bits
 
 
-class Network:
-    """The same updates as ``model.fit`` with Adam, without a trip to Python after each batch."""
+class Trainer:
+    """The updates of ``model.fit``, with the model's own optimizer and loss, and no trip to Python after each batch."""
 
-    def __init__(self, layout: str, batch: int) -> None:
-        self.batch, n_inputs = batch, json.loads(layout)["n_inputs"]
-        layers = [keras.saving.deserialize_keras_object(layer) for layer in json.loads(layout)["layers"]]
-        layers = [HashedDropout(**own.get_config()) if type(own) is keras.layers.Dropout else own for own in layers]
-        self.model = keras.Sequential([keras.Input((n_inputs,)), *layers])
-        self._first_weights = self.model.get_weights()
-        self.optimizer = keras.optimizers.Adam()
-        self.optimizer.build(self.model.trainable_variables)
-        self._unused_optimizer = [variable.numpy() for variable in self.optimizer.variables]
-        self._train = tf.function(self._steps, jit_compile=True, autograph=False).get_concrete_function(
-            tf.TensorSpec((STEPS_PER_CALL, batch, n_inputs + 1)), tf.TensorSpec((), tf.int32)
-        )
-        self._predict = tf.function(self.model, autograph=False).get_concrete_function(tf.TensorSpec((None, n_inputs)))
+    def __init__(self, model: keras.Model, batch_size: int) -> None:
+        self.model, self.batch_size = model, batch_size
+        model.optimizer.build(model.trainable_variables)
+        self.unused_optimizer = [variable.numpy() for variable in model.optimizer.variables]
+        self._train = tf.function(self._steps, jit_compile=True, autograph=False)
+        self._predict = tf.function(model, autograph=False)
 
     def _steps(self, batches: Any, n_rows: Any) -> Any:
-        def step(i: Any, squared: Any) -> tuple[Any, Any]:
-            x, y = batches[i, :, :-1], batches[i, :, -1]
-            present = tf.cast(i * self.batch + tf.range(self.batch) < n_rows, tf.float32)
+        def step(i: Any, squared_error: Any) -> tuple[Any, Any]:
+            x, y = batches[i, :, :-1], batches[i, :, -1:]
+            # The rows that only fill up the last batch get no weight.
+            is_real = tf.cast(i * self.batch_size + tf.range(self.batch_size) < n_rows, tf.float32)
             with tf.GradientTape() as tape:
-                errors = tf.reduce_sum(present * tf.square(self.model(x, training=True)[:, 0] - y))
-                loss = errors / tf.reduce_sum(present) + sum(self.model.losses)
+                predicted = self.model(x, training=True)
+                loss = self.model.compute_loss(x, y, predicted, is_real / tf.reduce_mean(is_real))
             weights = self.model.trainable_variables
-            self.optimizer.apply(tape.gradient(loss, weights), weights)
-            return i + 1, squared + errors
+            self.model.optimizer.apply(tape.gradient(loss, weights), weights)
+            return i + 1, squared_error + tf.reduce_sum(is_real * tf.square(predicted - y)[:, 0])
 
-        return tf.while_loop(lambda i, _: i * self.batch < n_rows, step, (0, 0.0))[1]
-
-    def reset(self, random: np.random.RandomState) -> None:
-        """Start afresh. Every draw comes from `random`, so that threads cannot disturb a fit."""
-        self.optimizer.set_weights(self._unused_optimizer)
-        self.model.set_weights(self._first_weights)
-        for layer in self.model.layers:
-            seed = random.randint(2**30)
-            if hasattr(layer, "kernel") and "seed" in (settings := layer.kernel_initializer.get_config()):
-                layer.kernel.assign(layer.kernel_initializer.from_config(settings | {"seed": seed})(layer.kernel.shape))
-            elif hasattr(layer, "seed_generator"):
-                layer.seed_generator.state.assign([seed, 0])
+        return tf.while_loop(lambda i, _: i * self.batch_size < n_rows, step, (0, 0.0))[1]
 
     def train_epoch(self, examples: np.ndarray, order: np.ndarray) -> float:
         """One pass over the rows in `order`, each of which ends in its target. Returns the mean squared error."""
-        squared, per_call = 0.0, STEPS_PER_CALL * self.batch
+        squared_error, per_call = 0.0, STEPS_PER_CALL * self.batch_size
         for start in range(0, len(order), per_call):
             rows = order[start : start + per_call]
-            # Repeating rows keeps the shape fixed, so XLA compiles once. The repeats are not learned from.
-            batches = examples.take(np.resize(rows, (STEPS_PER_CALL, self.batch)), axis=0)
-            squared += float(self._train(tf.constant(batches, tf.float32), tf.constant(len(rows))))
-        return squared / len(order)
+            # Repeating rows keeps the shape fixed, so XLA compiles once.
+            batches = examples.take(np.resize(rows, (STEPS_PER_CALL, self.batch_size)), axis=0)
+            squared_error += float(self._train(tf.constant(batches, tf.float32), tf.constant(len(rows))))
+        return squared_error / len(order)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         # The processor rounds the rows that are left over from its vectors differently. In full blocks none
@@ -122,12 +112,43 @@ class Network:
         return predictions[: len(X), 0].astype(float)
 
 
+def _plain_description(model: keras.Model) -> str | None:
+    """For a stack of Keras's own dense and dropout layers, text that is equal for networks that train alike."""
+    layer_types = {type(layer) for layer in model.layers}
+    if type(model) is not keras.Sequential or layer_types - {keras.layers.Dense, keras.layers.Dropout}:
+        return None
+    description = json.dumps(keras.saving.serialize_keras_object(model))
+    # A reader's own function or class is described by its name alone, and may have been edited since.
+    if re.search(r'"registered_name": "|__lambda__', description):
+        return None
+    return re.sub(r'"(name|shared_object_id)": [^,}]+', "", description)
+
+
+def _with_hashed_dropout(layer: keras.Layer) -> keras.Layer:
+    kind = HashedDropout if type(layer) is keras.layers.Dropout else type(layer)
+    return kind.from_config(layer.get_config())
+
+
 @contextmanager
-def borrow_network(layout: str, batch: int) -> Iterator[Network]:
-    """A network of this `architecture` that no other thread is using. Compiled ones are used again."""
+def trainer_for(model: keras.Model, batch_size: int) -> Iterator[Trainer]:
+    """A trainer that starts from the model's state, and that no other thread is using."""
+    description = _plain_description(model)
+    if description is None:
+        yield Trainer(model, batch_size)
+        return
+    idle = _idle[f"{batch_size} {description}"]
     with _building:
-        network = _idle[layout, batch].pop() if _idle[layout, batch] else Network(layout, batch)
+        if not idle:
+            twin = keras.models.clone_model(model, clone_function=_with_hashed_dropout)
+            twin.compile_from_config(model.get_compile_config())
+            idle.append(Trainer(twin, batch_size))
+        trainer = idle.pop()
+    trainer.model.optimizer.set_weights(trainer.unused_optimizer)
+    # A layer's variables are its weights, and the state of its dropout.
+    for layer, source in zip(trainer.model.layers, model.layers, strict=True):
+        for variable, value in zip(layer.variables, source.variables, strict=True):
+            variable.assign(value)
     try:
-        yield network
+        yield trainer
     finally:
-        _idle[layout, batch].append(network)
+        idle.append(trainer)

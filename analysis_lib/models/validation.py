@@ -1,6 +1,6 @@
 """Splits that keep a home's repeats together, and uncertainty for what is measured on them."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -140,12 +140,3 @@ def rmse(actual: ArrayLike, predicted: ArrayLike) -> np.ndarray:
 def r_squared(actual: ArrayLike, predicted: ArrayLike) -> np.ndarray:
     """R² along the last axis; missing where the actual values do not vary."""
     return 1 - rmse(actual, predicted) ** 2 / (np.var(np.asarray(actual)) or np.nan)
-
-
-def lead_over_best_rival(
-    scores: pd.DataFrame, name: Hashable, homes: pd.Series, seed: int
-) -> tuple[Hashable, Estimate]:
-    """The other column with the highest mean, and how far the mean of column `name` is above it."""
-    rival = scores.drop(columns=name).mean().idxmax()
-    lead = (scores[name] - scores[rival]).to_numpy()
-    return rival, bootstrap(lambda i: lead[i].mean(), homes[scores.index], seed)[0]

@@ -11,7 +11,7 @@ from matplotlib.patheffects import withStroke
 
 from analysis_lib.listings.columns import COORDINATES
 from analysis_lib.plots.clusters import scatter_clusters
-from analysis_lib.plots.style import GREY, described, dot_size, legend_above, panels, percent_ticks, thinned
+from analysis_lib.plots.style import GREY, described, dots, legend_above, panels, percent_ticks, thinned
 from analysis_lib.project import ROOT
 from analysis_lib.wording import label, listed
 
@@ -43,11 +43,11 @@ def _draw_ground(axes: Axes, points: pd.DataFrame) -> None:
 
 
 def cluster_map(rows: pd.DataFrame, clusters: pd.Series, names: pd.Series) -> Figure:
-    """The listings on a map, coloured by cluster."""
+    """The listings on a map, coloured by their `clusters`, whose `names` stand in the legend."""
     figure, (axes,) = panels(height=5.4)
     _draw_ground(axes, rows)
     scatter_clusters(axes, rows[["longitude", "latitude"]], clusters, names)
-    legend_above(figure, axes, 2 if len(names) > 3 else 3)
+    legend_above(figure, axes, 2)
     shares = (f"{names[n]} ({share:.0%})" for n, share in clusters.value_counts(normalize=True).items())
     return described(figure, f"A map of the listings by cluster: {listed(shares)}.")
 
@@ -60,7 +60,7 @@ def submarket_map(rows: pd.DataFrame, areas: pd.Series, profile: pd.DataFrame) -
     points = thinned(rows[["longitude", "latitude"]].assign(number=number).dropna())
     # Neighbours often have consecutive numbers, which get unlike colours.
     colours = colormaps["tab20"]((points["number"].to_numpy(int) - 1) * 2 % 19)
-    axes.scatter(points["longitude"], points["latitude"], c=colours, s=dot_size(len(points)) + 2, linewidths=0)
+    axes.scatter(points["longitude"], points["latitude"], c=colours, **dots(len(points)) | {"alpha": 1})
     halo, taken = [withStroke(linewidth=3, foreground="white")], np.empty((0, 2))
     room = 0.045 * np.ptp(points.iloc[:, :2], axis=0).max() * np.array([1, 1 / float(axes.get_aspect())])
     for own_number, own in points.groupby("number")[["longitude", "latitude"]]:
@@ -76,7 +76,10 @@ def submarket_map(rows: pd.DataFrame, areas: pd.Series, profile: pd.DataFrame) -
 
 
 def error_maps(rows: pd.DataFrame, estimates: pd.DataFrame, limit: float = 0.2) -> Figure:
-    """For each column of `estimates`, its median over the price, less one, in each cell of a hexagonal grid."""
+    """A map for each column of `estimates`: red where it is above the price, and blue where it is below.
+
+    Each hexagon shows the median of estimate over price, less one. The colours are deepest at `limit`.
+    """
     figure, axes = panels(estimates.shape[1], height=5.4 if estimates.shape[1] == 1 else 4.4)
     biases = []
     for panel, (title, estimate) in zip(axes, estimates.items(), strict=True):

@@ -1,5 +1,7 @@
 """One look for every figure: colour-blind safe, on a white ground that suits both themes."""
 
+import warnings
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -10,12 +12,11 @@ from anyascii import anyascii
 from cycler import cycler
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from analysis_lib.sampling import sample_rows
-from analysis_lib.wording import Units, label, short
+from analysis_lib.wording import MONEY, Units, label, listed, short
 
 # Okabe and Ito's palette, with three of Paul Tol's colours for long legends.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#999933", "#882255"]
@@ -26,8 +27,12 @@ MOST_POINTS = 15_000
 
 def use_style() -> None:
     """Give the notebook's figures, yours included, our colours and sizes."""
+    # Importing shap complains that it cannot draw progress bars, which no page wants.
+    warnings.filterwarnings("ignore", "IProgress not found")
     mpl.rcParams.update(
         {
+            "figure.figsize": (WIDTH, 3.2),
+            "figure.labelsize": 11,
             "savefig.dpi": 140,
             "savefig.facecolor": "white",
             "font.size": 11,
@@ -45,7 +50,7 @@ def colour(number: int) -> str:
     return COLOURS[int(number) % len(COLOURS)]
 
 
-def panels(n: int = 1, columns: int = 2, height: float = 3.2, **shared: Any) -> tuple[Figure, list[Axes]]:
+def panels(n: int = 1, columns: int = 2, height: float = 3.2, **shared: Any) -> tuple[Figure, list[Any]]:
     """A figure of `n` panels, each `height` inches tall."""
     columns = min(n, columns)
     n_rows = -(-n // columns)
@@ -66,7 +71,7 @@ def legend_above(figure: Figure, axes: Axes, columns: int = 3) -> None:
     legend = figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns)
     for handle in filter(None, legend.legend_handles):
         handle.set_alpha(1)
-        if isinstance(handle, PathCollection):
+        if hasattr(handle, "set_sizes"):
             handle.set_sizes([36])
 
 
@@ -92,8 +97,9 @@ def thinned(rows: pd.DataFrame, most: int = MOST_POINTS) -> pd.DataFrame:
     return sample_rows(rows, most, seed=0)
 
 
-def dot_size(n_points: int) -> float:
-    return float(np.clip(20_000 / max(n_points, 1), 3, 25))
+def dots(n_points: int) -> dict[str, Any]:
+    """Settings for a scatter plot, whose dots are smaller the more there are."""
+    return {"s": np.clip(20_000 / max(n_points, 1), 3, 20), "alpha": 0.7, "linewidths": 0}
 
 
 @cache
@@ -106,6 +112,28 @@ def tick_text(value: object, most: int = 28) -> str:
     text = "".join(c if ord(c) in _drawable() else anyascii(c) for c in str(value))
     # A dollar sign is money, not the start of a formula.
     return (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")
+
+
+def name_axes(figure: Figure, units: Units, columns: Collection[str]) -> None:
+    """Where seaborn or shap has put a column's name on an axis, write it for a reader and with its unit."""
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        name = axis.get_label_text()
+        if name in MONEY:
+            short_ticks(axis)
+        if name.isidentifier() or name in columns:
+            axis.label.set_text(tick_text(label(name, units), 40))
+        if name in ("k", "fold"):
+            whole_ticks(axis)
+        ticks = [tick.get_text() for tick in axis.get_ticklabels()] if not name else []
+        if ticks and set(ticks) <= set(columns):
+            axis.set_ticks(axis.get_ticklocs(), [tick_text(label(tick)) for tick in ticks])
+
+
+def axes_in_words(figure: Figure) -> str:
+    """What a figure plots, for a reader who cannot see it."""
+    across = dict.fromkeys(axes.get_xlabel() for axes in figure.axes if axes.get_xlabel())
+    up = dict.fromkeys(axes.get_ylabel() for axes in figure.axes if axes.get_ylabel())
+    return f"A plot of {listed(up)} against {listed(across)}." if up else f"A plot of {listed(across)}."
 
 
 def axis_label(name: object, units: Units = None, most: int = 40) -> str:

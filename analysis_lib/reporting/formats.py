@@ -1,6 +1,7 @@
 """A table's cells and headers as a reader sees them. The CSV files keep the numbers."""
 
 import re
+from functools import partial
 
 import pandas as pd
 
@@ -26,7 +27,7 @@ def flat(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
 
 def for_reading(table: pd.DataFrame, units: Units = None) -> tuple[pd.DataFrame, list[bool]]:
     """The table as text under labels, and which columns hold numbers. `low` and `high` become one interval."""
-    text = {name: formatted(column) for name, column in table.items()}
+    text = {name: formatted(column, units) for name, column in table.items()}
     headers = {name: label(name, units) for name in table}
     for name in table:
         if (end := re.fullmatch(r"(\w+_|)low", str(name))) and (high := f"{end[1]}high") in text:
@@ -44,12 +45,14 @@ def turned(text: pd.DataFrame, numbered: bool) -> pd.DataFrame:
     return text.iloc[:, 1:].T.set_axis(headers, axis=1).reset_index(names="")
 
 
-def formatted(column: pd.Series) -> pd.Series:
+def formatted(column: pd.Series, units: Units = None) -> pd.Series:
     """A table's column as text, with as many digits as its values deserve."""
     if column.dtype.kind == "b":
         return column.map({True: "yes", False: "no"})
     if column.dtype.kind == "M":
         return column.dt.strftime("%Y\u2011%m\u2011%d").fillna("–")
+    if column.name == "attribute":
+        return column.map(partial(label, units=units))
     if column.dtype.kind not in "iuf":
         return column.astype(object).fillna("–").map(str)
     is_whole = column.dropna().mod(1).eq(0).all()
@@ -64,6 +67,6 @@ def formatted(column: pd.Series) -> pd.Series:
             return f"{value:.{DECIMALS[column.name]}f}"
         if is_whole or (abs(value) >= (10 if column.name in AREAS else 100) and column.name not in COORDINATES):
             return f"{value:,.0f}"
-        return f"{value:z.{2 if column.name in COLUMNS else 1 if abs(value) >= 10 else 3 + is_fine}f}"
+        return f"{value:z.{2 if column.name in COLUMNS else 1 if abs(value) >= 10 else 4 if is_fine else 3}f}"
 
     return column.map(written, na_action="ignore").astype(object).fillna("–")

@@ -8,7 +8,6 @@ from typing import Literal
 
 import matplotlib.pyplot as plt
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -35,9 +34,8 @@ def markdown_table(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
-def as_png(drawing: Figure | Axes) -> bytes:
-    figure, drawn, packed = drawing.get_figure(root=True), io.BytesIO(), io.BytesIO()
-    assert figure is not None
+def as_png(figure: Figure) -> bytes:
+    drawn, packed = io.BytesIO(), io.BytesIO()
     figure.savefig(drawn, format="png", bbox_inches="tight", pil_kwargs={"compress_level": 0})
     plt.close(figure)
     # A palette makes the file a third of the size.
@@ -68,7 +66,7 @@ def table_html(table: pd.DataFrame, units: Units = None, layout: Layout = "rows"
 
 
 def _cell(text: str, attributes: str) -> str:
-    return f'<td class="{"long" * (len(text) > 30)}" {attributes}>{as_html(text)}</td>'
+    return f'<td class="{"long" if len(text) > 30 else ""}" {attributes}>{as_html(text)}</td>'
 
 
 def _card(row: pd.Series) -> str:

@@ -9,14 +9,21 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from itertools import chain, count
 from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from pydantic import TypeAdapter, ValidationError
 
 from analysis_lib.errors import InputError
 
 MANIFEST = ".compendium.json"
 # Holds a hash of the input's path, so that a folder knows whose results it has.
 ORIGIN = ".origin"
-# Names a folder in which a notebook leaves its files for `compendium` to publish with the report.
-STAGE = "COMPENDIUM_STAGE"
+LOCK = ".compendium.lock"
+# The parameters that name a file which must never be written over.
+INPUTS = ["data", "new_listings", "verdicts"]
+# Marks a cell's output that names the folder, which `compendium` leaves out of the pages that it makes.
+LOCAL = {"compendium": "local"}
 OUR_NAMES = r"(listings|valuations|comparables|new_clusters|review_queue)\.csv|results\.json|(tables|figures)/.*"
 
 
@@ -30,12 +37,13 @@ def origin(data: str) -> bytes:
     return _sha256(os.fsencode(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)).encode()
 
 
-def default_folder(study: str, data: str, checksum: str | None = None, verdicts: str | None = None) -> Path:
+def default_folder(study: str, data: str, checksum: str | None = None, others: Iterable[str] = ()) -> Path:
     """``outputs/<study>-<data>``, or a longer name if that holds the results of a file at another path."""
     path = Path(data).expanduser().resolve()
     name = f"{study}-{re.sub(r'([.][A-Za-z]+)+$', '', path.name) or 'data'}"
     # A checked review queue is the next run's data, and may lie in the very folder named after it.
-    by_parent = [f"{name}-{path.parent.name}"] * (path.parent not in (Path.cwd(), Path("outputs", name).resolve()))
+    has_telling_parent = path.parent not in (Path.cwd(), Path("outputs", name).resolve())
+    by_parent = [f"{name}-{path.parent.name}"] if has_telling_parent else []
     folders = (Path("outputs", each) for each in chain([name], by_parent, (f"{name}-{n}" for n in count(2))))
 
     def is_free(folder: Path) -> bool:
@@ -45,14 +53,18 @@ def default_folder(study: str, data: str, checksum: str | None = None, verdicts:
         results = folder / "results.json"
         return not results.is_file() or f'"{checksum}"'.encode() in results.read_bytes()
 
-    inputs = [path, Path(verdicts or data).expanduser().resolve()]
+    inputs = [Path(each).expanduser().resolve() for each in (data, *others)]
     return next(each for each in folders if not any(p.is_relative_to(each.resolve()) for p in inputs) and is_free(each))
 
 
-def check_folder(folder: Path, sources: Iterable[str]) -> None:
+def _inputs(parameters: Mapping[str, Any]) -> list[str]:
+    return [str(parameters[name]) for name in INPUTS if parameters.get(name)]
+
+
+def check_folder(parameters: Mapping[str, Any]) -> None:
     """Refuse at the start a folder that cannot be written, or where we would write on an input."""
-    target = folder.resolve()
-    for source in (Path(s).expanduser().resolve() for s in sources):
+    target = Path(parameters.get("output_dir") or "outputs/new").expanduser().resolve()
+    for source in (Path(each).expanduser().resolve() for each in _inputs(parameters)):
         is_inside = source.exists() and source.is_relative_to(target)
         if is_inside and re.fullmatch(rf"\.|{OUR_NAMES}", source.relative_to(target).as_posix()):
             raise InputError(
@@ -63,30 +75,33 @@ def check_folder(folder: Path, sources: Iterable[str]) -> None:
         raise InputError(f"Cannot write to {existing}. Set output_dir to another folder.")
 
 
-def _write(folder: Path, files: Mapping[str, bytes]) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-
-
-def hand_over(folder: Path, files: Mapping[str, bytes]) -> list[str]:
-    """Publish a notebook's files or, under `compendium`, stage them."""
+def publish_run(study: str, parameters: Mapping[str, Any], files: Mapping[str, bytes]) -> tuple[Path, list[str]]:
+    """`publish` a run's files in its `output_dir` or its default folder. Returns the folder, and the notes."""
+    files = {**files, ORIGIN: origin(parameters["data"])}
     try:
-        if stage := os.environ.get(STAGE):
-            _write(Path(stage), {"folder": os.fsencode(folder)} | {f"files/{n}": c for n, c in files.items()})
-            return []
-        return publish(folder, files)
+        if given := parameters.get("output_dir"):
+            folder = Path(given).expanduser()
+            return folder, publish(folder, files)
+        # Two runs on files of the same name must not both find the folder free.
+        with FileLock(Path("outputs", LOCK)):
+            checksum = json.loads(files["results.json"])["sha256"]
+            folder = default_folder(study, parameters["data"], checksum, _inputs(parameters))
+            return folder, publish(folder, files)
     except OSError as error:
-        raise InputError(f"The results could not be written, and {folder} is as it was: {error}") from error
+        raise InputError(f"The results could not be written, and the earlier ones are as they were: {error}") from error
 
 
-def staged(stage: Path) -> tuple[Path, dict[str, bytes]]:
-    """The folder that a notebook chose, and its files."""
-    if not (stage / "folder").is_file():
-        raise InputError("The notebook wrote no results. It must call page.finish.")
-    paths = sorted(path for path in (stage / "files").rglob("*") if path.is_file())
-    files = {path.relative_to(stage / "files").as_posix(): path.read_bytes() for path in paths}
-    return Path(os.fsdecode((stage / "folder").read_bytes())), files
+def _manifest(folder: Path) -> dict[str, str]:
+    """The checksum of each file that we last wrote. Without a sound list, every file counts as the user's."""
+    try:
+        return TypeAdapter(dict[str, str]).validate_json((folder / MANIFEST).read_bytes())
+    except FileNotFoundError, ValidationError:
+        return {}
+
+
+def published(folder: Path) -> dict[str, bytes]:
+    """The files that the last `publish` left in the folder."""
+    return {name: (folder / name).read_bytes() for name in _manifest(folder)}
 
 
 def publish(folder: Path, files: Mapping[str, bytes]) -> list[str]:
@@ -96,7 +111,6 @@ def publish(folder: Path, files: Mapping[str, bytes]) -> list[str]:
     Returns a sentence for each of those.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    earlier = json.loads((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).exists() else {}
     written = {name: _sha256(content) for name, content in files.items()}
     contents = {**files, MANIFEST: json.dumps(written, indent=1).encode()}
 
@@ -106,7 +120,12 @@ def publish(folder: Path, files: Mapping[str, bytes]) -> list[str]:
         return is_here and (name == MANIFEST or _sha256(path.read_bytes()) in (earlier.get(name), written.get(name)))
 
     notes = []
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as staging, ExitStack() as undo:
+    with (
+        FileLock(folder / LOCK),
+        tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as staging,
+        ExitStack() as undo,
+    ):
+        earlier = _manifest(folder)
 
         def move(source: Path, target: Path) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -114,7 +133,8 @@ def publish(folder: Path, files: Mapping[str, bytes]) -> list[str]:
             undo.callback(target.replace, source)
 
         # Everything is written before anything is moved, and a move that fails undoes those before it.
-        _write(Path(staging, "new"), contents)
+        for number, content in enumerate(contents.values()):
+            Path(staging, f"new-{number}").write_bytes(content)
         for number, name in enumerate(dict.fromkeys([*earlier, *contents])):
             path = folder / name
             if is_ours(name):
@@ -123,7 +143,7 @@ def publish(folder: Path, files: Mapping[str, bytes]) -> list[str]:
                 aside = next(p for p in (path.with_stem(f"{path.stem}-yours-{n}") for n in count(1)) if not p.exists())
                 move(path, aside)
                 notes.append(f"A file of yours was in the way, and is now {aside.name}.")
-        for name in contents:
-            move(Path(staging, "new", name), folder / name)
+        for number, name in enumerate(contents):
+            move(Path(staging, f"new-{number}"), folder / name)
         undo.pop_all()
     return notes

@@ -5,10 +5,9 @@ from typing import Any
 
 import pandas as pd
 from IPython.display import HTML, Markdown, display
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from analysis_lib.errors import InputError
+from analysis_lib.plots.style import axes_in_words, name_axes
 from analysis_lib.reporting.formats import flat
 from analysis_lib.reporting.markup import Layout, as_html, as_markdown, as_png, image_html, table_html
 from analysis_lib.spreadsheet import csv_bytes
@@ -38,6 +37,7 @@ class Page:
     def __init__(self) -> None:
         self.files: dict[str, bytes] = {}
         self.units: dict[str, Any] = {}
+        self._columns: set[str] = set()
         self._numbers: dict[str, dict[str, int]] = {}
 
     def say(self, *sentences: str) -> None:
@@ -45,15 +45,19 @@ class Page:
         if text := " ".join(sentences).strip():
             display(Markdown(as_markdown(text)))
 
-    def figure(self, name: str, figure: Figure | Axes, caption: str, alt: str | None = None) -> None:
+    def figure(self, name: str, figure: Any, caption: str, alt: str | None = None) -> None:
         """Show a numbered figure, and save it as ``figures/<name>.png``.
 
-        `alt` is for readers who cannot see it. By default it is the figure's label, which `plots` sets to its finding.
+        `figure` is a matplotlib figure or axes, or a seaborn grid. An axis that bears a column's name gets its unit.
+        `alt` is for readers who cannot see it. By default it is the finding that `plots` gave the figure as its label,
+        or else what its axes show.
         """
-        png, finding = as_png(figure), str(figure.get_label()) if isinstance(figure, Figure) else ""
+        figure = figure.figure.get_figure(root=True)
+        name_axes(figure, self.units, self._columns)
+        png, finding = as_png(figure), figure.get_label() or axes_in_words(figure)
         heading = self._keep(f"figures/{name}.png", png, "Figure")
         caption_html = f"<figcaption>{heading} {as_html(caption)}</figcaption>"
-        display(HTML(f'<figure class="result">{image_html(png, alt or finding or caption)}{caption_html}</figure>'))
+        display(HTML(f'<figure class="result">{image_html(png, alt or finding)}{caption_html}</figure>'))
 
     def table(self, name: str, table: pd.DataFrame | pd.Series, caption: str, layout: Layout = "rows") -> None:
         """Show a numbered table, and save it as ``tables/<name>.csv``. Row labels are kept.
@@ -65,10 +69,13 @@ class Page:
         caption_html = f"<figcaption>{heading} {as_html(caption)}</figcaption>"
         display(HTML(f'<figure class="result">{caption_html}{table_html(table, self.units, layout)}</figure>'))
 
+    def _add_file(self, path: str, content: bytes) -> None:
+        self.files[path] = content
+
     def _keep(self, path: str, content: bytes, kind: str) -> str:
         """Keep a file and give its heading. Running a cell again keeps its number."""
         if not re.fullmatch(r"[^/\\:]+", path.partition("/")[2]):
             raise InputError(f"{path.partition('/')[2]!r} cannot name a file. Leave out slashes and colons.")
-        self.files[path] = content
+        self._add_file(path, content)
         numbers = self._numbers.setdefault(kind, {})
         return f"<strong>{kind} {numbers.setdefault(path, len(numbers) + 1)}.</strong>"

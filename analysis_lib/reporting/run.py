@@ -19,57 +19,54 @@ from analysis_lib.listings.privacy import discreet
 from analysis_lib.listings.reading import Reading
 from analysis_lib.listings.screening import FAULTS
 from analysis_lib.reporting import outputs
+from analysis_lib.reporting.failed_cells import require_no_failures, watch_cells
 from analysis_lib.reporting.markup import as_html, as_markdown
 from analysis_lib.reporting.page import Page
-from analysis_lib.reporting.parameters import check_parameters, without_folders
+from analysis_lib.reporting.parameters import shareable
 from analysis_lib.spreadsheet import csv_bytes
 from analysis_lib.wording import listed
 
 LIBRARIES = ["pandas", "scikit-learn", "lightgbm", "keras", "shap"]
-INPUTS = ["data", "new_listings", "verdicts"]
 # A fixed id keeps an unchanged run's notebook unchanged.
 TOP, WAITING = "answer", "The answer appears here when the last cell has run."
+MOST_NAMED_COLUMNS = 20
 
 
 class RunPage(Page):
-    """A `Page` for one run of a notebook. Making it checks the parameters, and starts the run clean.
+    """A `Page` for one run of a notebook. Making it starts the run clean, and keeps a place for the answer.
 
     Parameters
     ----------
     study : str
         The first part of the default output folder's name.
-    namespace : dict
-        The notebook's ``globals()``. Its parameters are converted to their types, in place.
+    parameters : dict
+        The run's parameters, from `check_parameters`.
 
     Examples
     --------
-    >>> cell = "data = None\\noutput_dir = None\\nseed = 0"
-    >>> RunPage("mine", {"In": [cell], "data": None, "output_dir": None, "seed": "7"}).parameters
+    >>> page = RunPage("mine", {"output_dir": None})
     <IPython.core.display.Markdown object>
-    {'data': None, 'output_dir': None, 'seed': 7}
     """
 
-    def __init__(self, study: str, namespace: dict[str, Any]) -> None:
+    def __init__(self, study: str, parameters: Mapping[str, Any]) -> None:
         super().__init__()
-        self.study, self.parameters = study, check_parameters(namespace)
+        self.study, self.parameters = study, parameters
         self._notices: dict[str, str] = {}
         self._source: Reading | None = None
-        self._show_top(WAITING)
+        # A browser forgets a display when it reloads, so the cell that starts a run must make it afresh.
+        display(Markdown(WAITING), display_id=TOP)
+        outputs.check_folder(parameters)
+        watch_cells()
         # Otherwise the kernel takes a second or two to sweep memory that it is about to give back.
         atexit.register(gc.freeze)
-
-    @staticmethod
-    def answer_here() -> None:
-        """Keep a place for the answer, and for what a reader must know first."""
-        display(Markdown(WAITING), display_id=TOP)
 
     def _show_top(self, answer: str) -> None:
         update_display(Markdown("\n\n".join(filter(None, [answer, *self._notices.values()]))), display_id=TOP)
 
     def take(self, reading: Reading) -> None:
         """Take `reading` as the run's data, which gives the page its units and its folder."""
-        self._source, self.units = reading, reading.listings.attrs
-        outputs.check_folder(self._folder(reading), filter(None, map(self.parameters.get, INPUTS)))
+        self._source, self.units, self._columns = reading, reading.listings.attrs, set(reading.listings)
+        self.files.pop("results.json", None)
 
     def show_reading(self, reading: Reading) -> None:
         """`take` the run's data, and show how its columns were matched."""
@@ -89,11 +86,13 @@ class RunPage(Page):
         caption = (
             f"How the {len(reading.listings):,} rows of {known.title if known else _name(reading.source)} were read."
         )
-        caption += " A price or area of zero counts as unreadable." * bool(matched["unreadable"].any())
+        if matched["unreadable"].any():
+            caption += " A price or area of zero counts as unreadable."
         self.table("columns", matched.loc[:, matched.ne("").any()], caption)
         others = [name for name in reading.listings if name not in COLUMNS]
-        shown = listed([*others[:20], *[f"{len(others) - 20} more"] * (len(others) > 20)])
-        self.say(f"The file's other columns are kept: {shown}." * bool(others), *self._notes(reading))
+        if len(others) > MOST_NAMED_COLUMNS:
+            others[MOST_NAMED_COLUMNS:] = [f"{len(others) - MOST_NAMED_COLUMNS} more"]
+        self.say(f"The file's other columns are kept: {listed(others)}." if others else "", *self._notes(reading))
 
     def show_new(self, new: Reading) -> None:
         """Say how a file of new listings was read."""
@@ -143,19 +142,18 @@ class RunPage(Page):
     def save(self, name: str, table: pd.DataFrame, results: pd.DataFrame | None = None) -> None:
         """Add a CSV file to the output folder. Listings with `results` also state their units."""
         if results is not None:
-            units = pd.DataFrame({n: table.attrs[n] for n in UNIT_COLUMNS if table.attrs.get(n)}, table.index)
+            units = pd.DataFrame({n: self.units[n] for n in UNIT_COLUMNS if self.units.get(n)}, table.index)
             table = table.join(pd.concat([units, results.reindex(table.index)], axis=1), lsuffix=" (file)")
-        self.files[name] = csv_bytes(table)
+        self._add_file(name, csv_bytes(table))
 
-    def _folder(self, reading: Reading) -> Path:
-        given = self.parameters["output_dir"]
-        return (
-            Path(given).expanduser()
-            if given
-            else outputs.default_folder(
-                self.study, str(reading.source), reading.sha256, self.parameters.get("verdicts")
-            )
-        )
+    def _add_file(self, path: str, content: bytes) -> None:
+        """Once the run has its results, each further file is written to its folder at once."""
+        super()._add_file(path, content)
+        if self._source and "results.json" in self.files:
+            require_no_failures()
+            parameters = {**self.parameters, "data": str(self._source.source)}
+            folder, notes = outputs.publish_run(self.study, parameters, self.files)
+            display(Markdown(as_markdown(" ".join([f"Saved in {folder}.", *notes]))), metadata=outputs.LOCAL)
 
     def finish(
         self, answer: str, headline: Mapping[str, Any], claims: Iterable[Any] = (), **per_row: pd.Series | None
@@ -166,6 +164,7 @@ class RunPage(Page):
         """
         if (reading := self._source) is None:
             raise InputError("This run has read no data yet. Run every cell from the parameters down.")
+        self.files.pop("results.json", None)
         self.save("listings.csv", reading.listings, pd.DataFrame(per_row, reading.listings.index))
         results = {
             "format": 1,
@@ -176,26 +175,16 @@ class RunPage(Page):
             "headline": json.loads(pd.Series(headline, dtype=object).to_json(double_precision=6)),
             "claims": [claim.as_record() for claim in claims],
         }
-        self.files["results.json"] = json.dumps(results, indent=1, ensure_ascii=False).encode() + b"\n"
-        self.say(
-            *outputs.hand_over(
-                self._folder(reading), self.files | {outputs.ORIGIN: outputs.origin(str(reading.source))}
-            )
-        )
+        self._add_file("results.json", json.dumps(results, indent=1, ensure_ascii=False).encode() + b"\n")
         self._show_top(f"**The answer.** {as_markdown(answer)}")
         versions = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
         self.say(f"Made with compendium {__version__}, Python {platform.python_version()}, {versions}.")
         self.say(f"SHA-256 of the input: {reading.sha256}.")
-        values = {**self.parameters, "data": reading.source}
-        settings = as_html("\n".join(f"{name} = {self._shown(name, value)!r}" for name, value in values.items()))
+        values = shareable({**self.parameters, "data": str(reading.source)}, private=("home", "exclude"))
+        values.pop("output_dir", None)
+        settings = as_html("\n".join(f"{name} = {value!r}" for name, value in values.items()).replace("Ellipsis", "…"))
         lines = f'<pre style="white-space: pre-wrap">{settings}</pre>'
         display(HTML(f"<details><summary>Parameters of this run</summary>{lines}</details>"))
-
-    def _shown(self, name: str, value: Any) -> Any:
-        """A parameter's value for a page that may be shared: a path is cut to its last part."""
-        if isinstance(value, dict) and name in ("home", "exclude") and not self.parameters["show_text"]:
-            return dict.fromkeys(value, "…")
-        return without_folders(value)
 
 
 def _name(source: Any) -> str:

@@ -18,42 +18,39 @@ from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec
 from nbformat import NotebookNode
 
-from analysis_lib.errors import InputError, SchedulerError
+from analysis_lib.errors import InputError, MissingColumnError
 from analysis_lib.progress import step
-from analysis_lib.reporting.outputs import STAGE, staged
+from analysis_lib.reporting.outputs import LOCAL, published
+from analysis_lib.reporting.parameters import shareable
 
 # As `-m ipykernel_launcher`. Importing the libraries makes millions of objects, which Python would keep sweeping.
 LAUNCH = (
     "import gc, sys; gc.set_threshold(100_000); sys.path[:] = filter(None, sys.path); "
     "from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"
 )
+ERRORS = {kind.__name__: kind for kind in (InputError, MissingColumnError)}
 
 
 class Executed(NamedTuple):
-    """A notebook that has run, the folder that it chose, and its files, which are not yet published."""
+    """A notebook that has run, and its files, which are not yet published."""
 
     notebook: NotebookNode
-    folder: Path
     files: dict[str, bytes]
 
 
-def _own_kernel(stage: str) -> type[AsyncKernelManager]:
+class _OwnKernel(AsyncKernelManager):
     """A kernel on this interpreter, whichever one the name python3 is registered to."""
 
-    class OwnKernel(AsyncKernelManager):
-        @property
-        def kernel_spec(self) -> KernelSpec:
-            command = [sys.executable, "-c", LAUNCH, "-f", "{connection_file}"]
-            return KernelSpec(argv=command, language="python", env={STAGE: stage})
-
-    return OwnKernel
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        return KernelSpec(argv=[sys.executable, "-c", LAUNCH, "-f", "{connection_file}"], language="python")
 
 
 def execute(notebook: Path, parameters: Mapping[str, Any]) -> Executed:
-    """Run a notebook. papermill's metadata, which holds paths and times, is dropped."""
+    """Run a notebook with a temporary `output_dir`, so that its files can be published together with its report."""
     # The notebook reports an unknown parameter itself, and better.
     logging.getLogger("papermill").setLevel(logging.ERROR)
-    with tempfile.TemporaryDirectory() as stage, step("Starting the notebook") as rename:
+    with tempfile.TemporaryDirectory() as folder, step("Starting the notebook") as rename:
 
         def name_the_step(cell: NotebookNode, cell_index: int) -> None:
             if cell.cell_type == "markdown" and (headings := re.findall(r"(?m)^#{2,} (.+)", cell.source)):
@@ -63,28 +60,36 @@ def execute(notebook: Path, parameters: Mapping[str, Any]) -> Executed:
             executed = papermill.execute_notebook(
                 notebook,
                 None,
-                dict(parameters),
+                {**parameters, "output_dir": folder},
                 progress_bar=False,
                 on_cell_start=name_the_step,
                 kernel_name="python3",
-                kernel_manager_class=_own_kernel(stage),
+                kernel_manager_class=_OwnKernel,
                 extra_arguments=["--log-level=CRITICAL", "--HistoryManager.hist_file=:memory:"],
             )
         except papermill.PapermillExecutionError as error:
-            for kind in (InputError, SchedulerError):
-                if error.ename == kind.__name__:
-                    raise kind(error.evalue) from None
+            if kind := ERRORS.get(error.ename):
+                raise kind(error.evalue) from None
             raise
-        folder, files = staged(Path(stage))
-    executed.metadata.pop("papermill", None)
-    for number, cell in enumerate(executed.cells):
+        files = published(Path(folder))
+    if not files:
+        raise InputError("The notebook wrote no results. It must call page.finish.")
+    return Executed(_fit_to_share(nbformat.from_dict(executed), parameters), files)
+
+
+def _fit_to_share(notebook: NotebookNode, parameters: Mapping[str, Any]) -> NotebookNode:
+    """The notebook without papermill's metadata, the temporary folder's name, and any address that was typed in."""
+    notebook.metadata.pop("papermill", None)
+    for number, cell in enumerate(notebook.cells):
         tags = cell.metadata.get("tags", [])
-        is_folded = bool({"hide-input", "remove-input", "injected-parameters"} & set(tags))
-        cell.id, cell.metadata = (
-            f"cell-{number}",
-            {"tags": tags} | ({"jupyter": {"source_hidden": True}} if is_folded else {}),
-        )
-    return Executed(nbformat.from_dict(executed), folder, files)
+        cell.id, cell.metadata = f"cell-{number}", {"tags": tags}
+        if {"hide-input", "remove-input", "injected-parameters"} & set(tags):
+            cell.metadata["jupyter"] = {"source_hidden": True}
+        if "injected-parameters" in tags:
+            cell.source = "\n".join(f"{name} = {value!r}" for name, value in shareable(parameters).items())
+        if "outputs" in cell:
+            cell.outputs = [output for output in cell.outputs if output.get("metadata") != LOCAL]
+    return notebook
 
 
 def side_by_side(runs: Mapping[str, Callable[[int], str]], say: Callable[[str], None]) -> None:

@@ -73,7 +73,7 @@ def _cell(title: str, seeds: list[Results]) -> str:
 def grid_of_claims(project: Path, study: str) -> str:
     """A row for each claim, and a column for each market that can run the study."""
     markets = {
-        name: _title(name) + " ★" * (seeds[0]["most_rows"] is None)
+        name: _title(name) if seeds[0]["most_rows"] else f"{_title(name)} ★"
         for name, seeds in _replicated(project, study).items()
         if seeds[0]["claims"]
     }
@@ -174,5 +174,7 @@ def tally(project: Path, names: str) -> str:
     study, key = names.split()
     tested = [set(votes) for votes in map(_votes, _claims(project, study)[key].values()) if votes]
     always, sometimes = tested.count({True}), tested.count({True, False})
-    mixed = f" ({sometimes}{' more' * bool(always)} with some seeds)" * bool(sometimes)
-    return f"{always or 'none'} of {len(tested)} markets{mixed}"
+    text = f"{always or 'none'} of {len(tested)} markets"
+    if sometimes:
+        text += f" ({sometimes} more with some seeds)" if always else f" ({sometimes} with some seeds)"
+    return text

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import pydantic
 import yaml
 
-from analysis_lib.errors import InputError, SchedulerError, did_you_mean
+from analysis_lib.errors import InputError, MissingColumnError, did_you_mean
 from analysis_lib.listings import registry
 from analysis_lib.listings.cleaning import unwanted
 from analysis_lib.listings.columns import COLUMNS
 from analysis_lib.listings.reading import read_source
+from analysis_lib.plain_yaml import load_yaml
 from analysis_lib.project import NOTEBOOKS
 from analysis_lib.running.execute import execute, side_by_side
 from analysis_lib.sampling import sample_rows
@@ -41,12 +42,12 @@ class Replication(NamedTuple):
         """Run the notebook and store its results. Returns a line of progress."""
         start = time.perf_counter()
         with tempfile.TemporaryDirectory() as scratch:
-            settings = {"seed": self.seed, "n_jobs": n_jobs, "scheduler": scheduler, "output_dir": f"{scratch}/out"}
+            settings = {"seed": self.seed, "n_jobs": n_jobs, "scheduler": scheduler}
             parameters = self._data(Path(scratch)) | self.parameters | settings
             try:
                 results = json.loads(execute(Path(NOTEBOOKS[self.study]), parameters).files["results.json"])
-            except InputError as error:
-                if self.most_rows is None or isinstance(error, SchedulerError):
+            except MissingColumnError as error:
+                if self.most_rows is None:
                     raise
                 # A market that lacks what the study needs tests none of its claims.
                 results = {"format": 1, "study": self.study, "answer": str(error), "headline": {}, "claims": []}
@@ -88,7 +89,7 @@ class Plan(pydantic.BaseModel, extra="forbid"):
 
 def read_plan(project: Path = Path()) -> Plan:
     try:
-        plan = Plan(**yaml.safe_load((project / PLAN).read_text("utf-8")))
+        plan = Plan(**load_yaml((project / PLAN).read_text("utf-8")))
     except FileNotFoundError:
         raise InputError(f"There is no {PLAN} here. Go to the project's folder.") from None
     except (yaml.YAMLError, pydantic.ValidationError, TypeError) as error:

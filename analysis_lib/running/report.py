@@ -1,18 +1,21 @@
 """One study on one file, to an executed notebook and a one-file HTML report."""
 
 import html
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import nbformat
+import papermill
 from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 
 from analysis_lib.errors import InputError, did_you_mean
 from analysis_lib.project import NOTEBOOKS, ROOT
-from analysis_lib.reporting.outputs import publish
+from analysis_lib.reporting import outputs
+from analysis_lib.reporting.parameters import coerce
 from analysis_lib.running.execute import execute
 
 LOCAL_LINK = re.compile(r"\[([^]]+)\]\(([^):]+\.(?:md|ipynb)(?:#[\w-]+)?)\)")
@@ -36,9 +39,18 @@ def run_study(study: str, parameters: Mapping[str, Any]) -> tuple[Path, list[str
     if study not in NOTEBOOKS:
         raise InputError(f"There is no study {study!r}. {did_you_mean(study, NOTEBOOKS)}")
     path = Path(NOTEBOOKS[study])
-    notebook, folder, files = execute(path if path.is_file() else ROOT / path, parameters)
+    source = path if path.is_file() else ROOT / path
+    # A reader may have set the data or the folder in the notebook itself.
+    settings = {}
+    for name, declared in papermill.inspect_notebook(source).items():
+        if name in ("output_dir", *outputs.INPUTS):
+            settings[name] = coerce(name, parameters.get(name, declared["default"].strip("'\"")), str | None)
+    outputs.check_folder(settings)
+    notebook, files = execute(source, parameters)
     files |= {path.name: nbformat.writes(notebook).encode(), "report.html": report_html(notebook).encode()}
-    return folder / "report.html", publish(folder, files)
+    settings["data"] = settings.get("data") or json.loads(files["results.json"])["data"]
+    folder, notes = outputs.publish_run(study, settings, files)
+    return folder / "report.html", notes
 
 
 def report_html(executed: NotebookNode) -> str:

@@ -19,9 +19,10 @@ import yaml
 
 from analysis_lib.errors import InputError
 from analysis_lib.listings import registry
+from analysis_lib.plain_yaml import load_yaml
 from analysis_lib.project import PACKAGE, ROOT
-from analysis_lib.reporting.outputs import publish
-from analysis_lib.reporting.parameters import without_folders
+from analysis_lib.reporting.outputs import INPUTS, check_folder, publish
+from analysis_lib.reporting.parameters import shareable
 from analysis_lib.running.execute import execute
 
 STORED = Path("book/runs")
@@ -51,11 +52,7 @@ class BookRun(pydantic.BaseModel, extra="forbid"):
 
     def key(self) -> str:
         """A hash of all that the run depends on."""
-        inputs = [
-            registry.fingerprint(self.parameters[n])
-            for n in ("data", "new_listings", "verdicts")
-            if self.parameters.get(n)
-        ]
+        inputs = [registry.fingerprint(self.parameters[n]) for n in INPUTS if self.parameters.get(n)]
         return hash_files([self.notebook], self.model_dump_json(), *inputs, software_key())
 
     def is_current(self, key: str) -> bool:
@@ -68,7 +65,8 @@ class BookRun(pydantic.BaseModel, extra="forbid"):
         stamp = CACHE / self.name / "key"
         stamp.unlink(missing_ok=True)
         try:
-            notebook, _, files = execute(self.notebook, {"n_jobs": n_jobs} | self.parameters)
+            check_folder(self.parameters)
+            notebook, files = execute(self.notebook, {"n_jobs": n_jobs} | self.parameters)
         except InputError as error:
             raise InputError(f"Run {self.name}: {error}") from None
         publish(Path(self.parameters.get("output_dir") or CACHE / self.name / "outputs"), files)
@@ -85,8 +83,10 @@ class BookRun(pydantic.BaseModel, extra="forbid"):
         """Give a notebook the run's title, a note under it, and the run's values in its parameters cell."""
         notebook.cells[0].source = f"# {self.title}\n\n{note}\n" + notebook.cells[0].source.partition("\n")[2]
         for cell in notebook.cells:
-            for name, value in self.parameters.items() if "parameters" in cell.metadata.get("tags", []) else ():
-                shown = repr(without_folders(value)).replace("\\", "\\\\")
+            for name, value in (
+                shareable(self.parameters).items() if "parameters" in cell.metadata.get("tags", []) else ()
+            ):
+                shown = repr(value).replace("\\", "\\\\")
                 cell.source = re.sub(rf"(?m)^({name}\b[^=]*= ).+?(  # .*)?$", rf"\g<1>{shown}\2", cell.source)
 
     def _as_chapter(self, notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
@@ -111,7 +111,8 @@ class BookRun(pydantic.BaseModel, extra="forbid"):
             for folder in (STORED, self.chapter)
         ]
         stored, fresh = (json.loads((folder / f"{self.name}.json").read_bytes()) for folder in (STORED, self.chapter))
-        return ["its cells differ"] * (cells[0] != cells[1]) + result_differences(stored, fresh)
+        differences = result_differences(stored, fresh)
+        return differences if cells[0] == cells[1] else ["its cells differ", *differences]
 
 
 def result_differences(stored: dict[str, Any], fresh: dict[str, Any]) -> list[str]:
@@ -139,7 +140,7 @@ def read_runs(project: Path = Path()) -> list[BookRun]:
             "There is no book/runs.yml here. Go to the project's folder, or make one with `compendium init DIR`."
         )
     try:
-        runs = [BookRun(name=name, **entry) for name, entry in yaml.safe_load(path.read_text("utf-8")).items()]
+        runs = [BookRun(name=name, **entry) for name, entry in load_yaml(path.read_text("utf-8")).items()]
     except (yaml.YAMLError, pydantic.ValidationError, TypeError, AttributeError) as error:
         raise InputError(
             f"{path} cannot be read. Each run needs a title, a notebook and parameters. {error}"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis_lib.models.validation import Estimate, lead_over_best_rival
+from analysis_lib.models.validation import Estimate, bootstrap
 
 VERDICTS = {True: "holds", False: "does not hold", None: "cannot be tested on this data"}
 
@@ -26,7 +26,7 @@ class Effect(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """`holds` is None where the data cannot test the claim. `is_our_reading` marks one that its authors only imply."""
+    """What was claimed and published, and our `rule` for it. `holds` is None where the data cannot test it."""
 
     key: str
     claim: str
@@ -35,13 +35,16 @@ class Claim(NamedTuple):
     holds: bool | None = None
     ours: str = "a model that it needs was not run"
     effect: Effect | None = None
-    is_our_reading: bool = False
+
+    def judged(self, holds: bool | None, ours: str, effect: Effect | None = None) -> Claim:
+        """The claim with its verdict, and with what we found in words."""
+        return self._replace(holds=holds, ours=ours, effect=effect)
 
     def as_record(self) -> dict[str, Any]:
         """The claim as ``results.json`` has it."""
         return {
             "key": self.key,
-            "claim": self.claim + " (our reading)" * self.is_our_reading,
+            "claim": self.claim,
             "published": self.published,
             "ours": self.ours,
             "verdict": VERDICTS[None if self.holds is None else bool(self.holds)],
@@ -56,9 +59,9 @@ def with_silhouette_lead(
     """The claim, with how far one clustering's mean silhouette is above its best rival's."""
     if name not in silhouettes or silhouettes.shape[1] < 2:
         return claim
-    rival, lead = lead_over_best_rival(silhouettes, name, groups, seed)
+    rival = silhouettes.drop(columns=name).mean().idxmax()
+    leads = (silhouettes[name] - silhouettes[rival]).to_numpy()
+    (lead,) = bootstrap(lambda rows: leads[rows].mean(), groups[silhouettes.index], seed)
     own, other = (each.title() if isinstance(each, str) else f"k = {each}" for each in (name, rival))
-    return claim._replace(
-        ours=f"{claim.ours}; silhouette of {own} against {other}: {lead:+.3f}",
-        effect=Effect(f"Silhouette of {own}, less that of its best rival", lead),
-    )
+    ours = f"{claim.ours}; silhouette of {own} against {other}: {lead:+.3f}"
+    return claim.judged(claim.holds, ours, Effect(f"Silhouette of {own}, less that of its best rival", lead))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from analysis_lib.errors import InputError
+from analysis_lib.errors import InputError, MissingColumnError
 from analysis_lib.listings.cleaning import unwanted
 from analysis_lib.listings.reading import require_columns
 
@@ -38,14 +38,15 @@ STUDIES = {
 
 
 def choose_features(study_name: str, listings: pd.DataFrame, named: Sequence[str] | None = None) -> list[str]:
-    """The features that the user named, or else the study's defaults that are worth using.
+    """The columns for the study "spain", "victoria" or "malaysia": those `named`, or else the study's own.
 
-    A default is passed over if it is absent, constant, or blank on too many rows.
+    One of the study's own is passed over if it is absent, constant, or blank on too many rows.
     """
     study = STUDIES[study_name]
-    require_columns(listings, ["price"] * study.needs_price, "The study")
-    if study.needs_price and len(listings) > 1 and listings["price"].nunique() == 1:
-        raise InputError("Every listing has the same price. Check that columns matches the right header to price.")
+    if study.needs_price:
+        require_columns(listings, ["price"], "The study")
+        if len(listings) > 1 and listings["price"].nunique() == 1:
+            raise InputError("Every listing has the same price. Check that columns matches the right header to price.")
     if named is None:
         # Land has no bedrooms, and must not make that column look empty.
         is_home = unwanted(listings) == ""
@@ -63,8 +64,8 @@ def choose_features(study_name: str, listings: pd.DataFrame, named: Sequence[str
             raise InputError(f"features: this study never takes {name!r} as an input. Remove it.")
         if kind == "M" or (kind == "O" and study.numbers_only):
             raise InputError(f"features: {name!r} does not hold numbers. Remove it.")
-    if not chosen:
-        raise InputError(
+    if not any(listings[name].nunique() > 1 for name in chosen):
+        raise MissingColumnError(
             f"The study needs at least one of {', '.join(study.features)}, filled on most rows and "
             'not constant. Match a header with a columns entry such as {"bedrooms": "that header"}, '
             "or set features."

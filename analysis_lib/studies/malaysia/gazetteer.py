@@ -17,6 +17,7 @@ MALAYSIAN_STATES = {
     "MY.09": "Pulau Pinang", "MY.11": "Sarawak", "MY.12": "Selangor", "MY.13": "Terengganu",
     "MY.14": "Kuala Lumpur", "MY.15": "Labuan", "MY.16": "Sabah", "MY.17": "Putrajaya",
 }  # fmt: skip
+# The share of the matched addresses that must fit one country.
 ONE_COUNTRY = 0.6
 
 
@@ -59,28 +60,25 @@ def locate(addresses: pd.Series) -> pd.DataFrame:
     return best.reindex(addresses)[[*COORDINATES, "state", "name", "countrycode"]].set_axis(addresses.index)
 
 
-def fill_places(listings: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def fill_places(listings: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """Add coordinates, and the state as region, where the listings have none.
 
-    Returns the listings, and the place found (or missing) for each row that was looked up.
+    Returns the listings, and a sentence on how many of them were found.
     """
     text = listings[listings.columns.intersection(["address", "region"], sort=False)]
     places = listings.reindex(columns=[*COORDINATES, "region"])
     # A few gaps among real coordinates are better filled later than with a town's centre.
     wanted = places.isna().any(axis=1) if places.isna().mean().max() > 0.05 else pd.Series(False, places.index)
     if text.shape[1] == 0 or not wanted.any():
-        return listings, pd.DataFrame()
+        return listings, "No listing needed the gazetteer, or none has an address."
     text = text[wanted].fillna("")
     found = locate(text.iloc[:, 0] + ", " + text.iloc[:, -1] if text.shape[1] > 1 else text.iloc[:, 0])
     places["region"] = places["region"].astype("str")
     filled = places.fillna(found.rename(columns={"state": "region"})).dropna(axis=1, how="all")
-    return listings.assign(**filled), found
+    return listings.assign(**filled), _how_many_found(found)
 
 
-def places_found(places: pd.DataFrame) -> str:
-    """How much of what `fill_places` looked up it found."""
-    if places.empty:
-        return "No listing needed the gazetteer, or none has an address."
+def _how_many_found(places: pd.DataFrame) -> str:
     names = places["name"].dropna()
     matched = f"The gazetteer matched {len(names) / len(places):.0%} of the {len(places):,} listings looked up"
     if names.empty:

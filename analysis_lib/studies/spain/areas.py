@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.listings.columns import COORDINATES
-from analysis_lib.models.cluster_summaries import cluster_profiles
 from analysis_lib.models.kmeans import OrderedKMeans
 from analysis_lib.models.validation import Fold, rmse
 from analysis_lib.parallel import parallel_map
+from analysis_lib.studies.clusters import cluster_profiles
 from analysis_lib.studies.spain.price_test import changes_from
 from analysis_lib.valuation.area_levels import AreaLevels, detail_terms
 from analysis_lib.valuation.submarkets import AreaMap, choose_k

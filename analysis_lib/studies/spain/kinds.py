@@ -1,7 +1,5 @@
 """Saying what is in each cluster."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
@@ -10,28 +8,19 @@ from analysis_lib.errors import InputError
 from analysis_lib.listings import cells
 from analysis_lib.listings.cleaning import flag_outliers, unwanted, without_impossible_values
 from analysis_lib.listings.columns import COORDINATES
-from analysis_lib.models.cluster_summaries import cluster_profiles
 
 SIZES = ["area", "bedrooms", "bathrooms"]
+# In standard deviations from the market's mean.
 STANDS_OUT = 0.5
 # Named boxes: south, north, west, east.
 LANDMARKS = {"the Canary Islands": (27, 30, -19, -13)}
 
 
 def priced_homes(homes: pd.DataFrame) -> pd.DataFrame:
-    """The homes with a price that is no outlier."""
+    """The homes that have a price which is no outlier. There are none if the file has no prices."""
     if "price" not in homes:
         return homes[:0]
     return homes[homes["price"].notna() & ~flag_outliers(homes, ["price"])["price"]]
-
-
-def profiles(homes: pd.DataFrame, clusters: pd.Series, features: Sequence[str]) -> pd.DataFrame:
-    """Per cluster: a name for its `kind`, its size, its median features and its `mean_price` without outliers."""
-    profile = cluster_profiles(homes, clusters, features)
-    profile.insert(0, "kind", describe_clusters(homes[features], clusters))
-    if len(priced := priced_homes(homes)):
-        profile["mean_price"] = priced["price"].groupby(clusters).mean()
-    return profile
 
 
 def describe_clusters(X: pd.DataFrame, clusters: pd.Series) -> pd.Series:
@@ -47,9 +36,8 @@ def describe_clusters(X: pd.DataFrame, clusters: pd.Series) -> pd.Series:
         north, east = place.loc[cluster]
         side = _pick(north, "south", "north"), _pick(east, "west", "east")
         where = "-".join(filter(None, side))
-        words[cluster] = f"{_pick(size[cluster], 'small', 'large') or 'ordinary'} homes" + (
-            f", {where}" if where else ""
-        )
+        homes = f"{_pick(size[cluster], 'small', 'large') or 'ordinary'} homes"
+        words[cluster] = f"{homes}, {where}" if where else homes
     for name, box in LANDMARKS.items() if set(COORDINATES) <= set(X) else ():
         inside = X["latitude"].between(*box[:2]) & X["longitude"].between(*box[2:])
         table = pd.crosstab(clusters, inside)
@@ -82,7 +70,11 @@ def has_remote_part(rows: pd.DataFrame) -> bool:
 
 
 def assign_clusters(model: Pipeline, new: pd.DataFrame, history: pd.DataFrame, homes_only: bool = True) -> pd.DataFrame:
-    """Each new listing's nearest cluster, judged on whichever features it has."""
+    """Each `new` listing's nearest cluster, judged on whichever features it has, with those that it lacks.
+
+    `model` is the fitted scaler and k-means. Unlike its ``predict``, this allows gaps, and treats a value that is
+    impossible beside the `history` as a gap.
+    """
     scaler, features = model[0], list(model[0].feature_names_in_)
     known = without_impossible_values(new.reindex(columns=features).astype(float), history)
     if known.isna().all(axis=None):
