@@ -7,16 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import shap
 from lightgbm import LGBMRegressor
 from sklearn.cluster import KMeans
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import scale
 
-from analysis_lib import ForestClassifier, plant_fakes, read_listings, review_queue, silhouette_scores
-from analysis_lib.models.tree_shap import forest_shap
-from analysis_lib.studies import malaysia
+from analysis_lib import read_listings, review_queue, silhouette_scores
 from analysis_lib.studies.features import STUDIES
 from benchmarks.measure import measure, record
 from benchmarks.rows import cleaned
@@ -54,19 +50,6 @@ def silhouettes() -> dict[str, Any]:
     )
 
 
-def shap_values() -> dict[str, Any]:
-    listings, planted = plant_fakes(cleaned("kuala-lumpur").sample(12_816, random_state=0), "underpriced")
-    X = malaysia.PaperCoder(malaysia.pick_features(listings)).fit_transform(listings)
-    forest = RandomForestClassifier(random_state=0, n_jobs=-1).fit(X[1_000:], planted[1_000:])
-    ours = ForestClassifier(random_state=0).fit(X[1_000:], planted[1_000:])
-    return side_by_side(
-        "SHAP, 100 trees, 1,000 rows",
-        "2x as fast",
-        lambda: shap.TreeExplainer(forest).shap_values(X[:1_000])[..., 1],
-        lambda: forest_shap(ours, X[:1_000]),
-    )
-
-
 def _reading(table: pd.DataFrame, kind: str, target: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(path := Path(folder, "listings.csv"), index=False)
@@ -96,4 +79,4 @@ def queue() -> dict[str, Any]:
 
 
 def main() -> None:
-    record("functions", (work() for work in (silhouettes, shap_values, clean_file, text_file, queue)))
+    record("functions", (work() for work in (silhouettes, clean_file, text_file, queue)))

@@ -66,7 +66,10 @@ def _calls(path: Path, made: dict[str, Any]) -> Iterator[tuple[str, Callable[[],
         yield "silhouette_scores, silhouette_table", lambda: ours.silhouette_table(X, labels)
     yield "ClusterMeans", lambda: ours.ClusterMeans(random_state=0).fit(X, price).predict(X)
     yield "Forest, 10 trees", lambda: ours.Forest(10, min_samples_leaf=5, random_state=0).fit(X, price).predict(X)
-    yield "ForestClassifier, 10 trees", lambda: ours.ForestClassifier(10, 0).fit(X, price > price.median()).predict(X)
+    yield (
+        "ForestClassifier, 10 trees",
+        lambda: ours.ForestClassifier(10, random_state=0).fit(X, price > price.median()).predict(X),
+    )
     yield "submarkets", lambda: ours.submarkets(rows)
     yield "Valuer.fit", lambda: ours.Valuer().fit(rows, price)
     valuer = made.pop("Valuer.fit")

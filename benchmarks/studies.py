@@ -31,7 +31,7 @@ def _malaysia(names: dict[str, Any]) -> dict[str, float]:
     return {
         **names["silhouettes"].join(names["distance_silhouettes"]).mean().add_prefix("silhouette "),
         **{" ".join(key): value for key, value in accuracy.items()},
-        **{f"{name} largest SHAP": own[0].abs().mean().max() for name, own in names["explained"].items()},
+        **{f"{name} largest SHAP": abs(own.values).mean(axis=0).max() for name, own in names["explanations"].items()},
     }
 
 

@@ -47,14 +47,19 @@ class Outcome:
         return pd.read_csv(self.folder / name)
 
 
-def run_notebook(study, table, folder, insert=None, solutions=False, **parameters):
+def run_notebook(study, table, folder, insert=None, solutions=False, replace=(), **parameters):
     """Run a study on a table. `insert` is (the start of a cell, code to put after that cell).
 
-    With `solutions`, those of the exercises run at the end.
+    With `solutions`, those of the exercises run at the end. `replace` has pairs of a pattern and its stand-in.
     """
     folder.mkdir(exist_ok=True)
     table.to_csv(folder / "input.csv", index=False)
     notebook = nbformat.read(ROOT / NOTEBOOKS[study], 4)
+    for pattern, text in replace:
+        cells = [cell for cell in notebook.cells if cell.cell_type == "code" and re.search(pattern, cell.source)]
+        assert cells, pattern
+        for cell in cells:
+            cell.source = re.sub(pattern, text, cell.source)
     if insert:
         (at,) = [i for i, cell in enumerate(notebook.cells) if cell.source.startswith(insert[0])]
         notebook.cells.insert(at + 1, nbformat.v4.new_code_cell(insert[1]))
@@ -64,10 +69,10 @@ def run_notebook(study, table, folder, insert=None, solutions=False, **parameter
         assert len(code) >= 2
         notebook.cells += [nbformat.v4.new_code_cell(source, metadata={"tags": ["solution"]}) for source in code]
     nbformat.write(notebook, folder / "study.ipynb")
-    paths = {"data": str(folder / "input.csv"), "output_dir": str(folder / "out")}
+    paths = {"data": str(folder / "input.csv")}
     executed = execute(folder / "study.ipynb", {**SMALL[study], "n_jobs": 1, **paths, **parameters})
-    publish(executed.folder, executed.files)
-    return Outcome(executed.folder, executed.notebook)
+    publish(folder / "out", executed.files)
+    return Outcome(folder / "out", executed.notebook)
 
 
 def shell(command, folder, **environment):

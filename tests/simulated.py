@@ -38,3 +38,10 @@ def as_typed(listings):
     return listings.assign(
         price=listings["price"].map("RM {:,}".format), area_m2=listings["area_m2"].map("{:,} m²".format)
     )
+
+
+def problem(seed, discrete, n=400):
+    """Four features, and a target with an interaction."""
+    random = np.random.default_rng(seed)
+    X = random.integers(0, 4, (n, 4)).astype(float) if discrete else random.normal(size=(n, 4))
+    return X, X[:, 0] * X[:, 1] + X[:, 2] + random.normal(size=n)

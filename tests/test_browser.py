@@ -182,18 +182,21 @@ def test_a_student_changes_the_data_and_reruns_cells_in_jupyterlab(page, lab, tm
     folder = tmp_path / "notebooks"
     simulate(150).to_csv(folder / "first.csv", index=False)
     simulate(90, seed=1).drop(columns=["latitude", "longitude", "price"]).to_csv(folder / "second.csv", index=False)
+    simulate(150)[["id", "price"]].to_csv(folder / "broken.csv", index=False)
     notebook = nbformat.read(folder / "spain_clustering.ipynb", 4)
     (at,) = [i for i, cell in enumerate(notebook.cells) if "parameters" in cell.metadata.get("tags", [])]
     parameters = notebook.cells[at].source + "".join(f"\n{name} = {value}" for name, value in SMALL["spain"].items())
     notebook.cells[at].source = parameters + "\nn_jobs = 1\ndata = 'first.csv'"
     mathtext = "import matplotlib as mpl\nprint('Formulas are', 'on' if mpl.rcParams['text.parse_math'] else 'off')"
     notebook.cells.insert(-2, nbformat.v4.new_code_cell(mathtext))
+    notebook.cells.append(nbformat.v4.new_code_cell("page.figure('mine', sns.pairplot(X.iloc[:, :2]), 'Mine.')"))
     nbformat.write(notebook, folder / "spain_clustering.ipynb")
-
-    page.set_viewport_size({"width": 1200, "height": 2000})
-    page.goto(lab("notebooks/spain_clustering.ipynb"))
-    expect(page.get_by_text("| Idle")).to_be_visible(timeout=120_000)
+    top, finish = at + 1, len(notebook.cells) - 2
     cells = "jupyterapp.shell.currentWidget.content.model.cells"
+
+    def open_notebook():
+        page.goto(lab("notebooks/spain_clustering.ipynb"))
+        expect(page.get_by_text("| Idle")).to_be_visible(timeout=120_000)
 
     def shown(cell):
         return str(page.evaluate(f"{cells}.get({cell}).outputs.toJSON()"))
@@ -201,19 +204,34 @@ def test_a_student_changes_the_data_and_reruns_cells_in_jupyterlab(page, lab, tm
     def files(name):
         return sorted(path.name for path in (folder / f"outputs/spain-{name}").rglob("*"))
 
-    command(page, "notebook:run-all-cells")
-    assert "The answer" in shown(1)
-    assert "Formulas are on" in shown(len(notebook.cells) - 3)
-    first = files("first")
-    assert "map_clusters.png" in first
+    def set_data(name):
+        source = notebook.cells[at].source.replace("first", name)
+        page.evaluate(f"source => {cells}.get({at}).sharedModel.setSource(source)", source)
 
-    page.evaluate(
-        f"source => {cells}.get({at}).sharedModel.setSource(source)",
-        notebook.cells[at].source.replace("first", "second"),
-    )
-    for cell in (at, at + 1):
-        command(page, "notebook:run-cell", cell)
-    assert "The answer appears here" in shown(1)
+    page.set_viewport_size({"width": 1200, "height": 2000})
+    open_notebook()
+    command(page, "notebook:run-all-cells")
+    assert "The answer.**" in shown(top)
+    assert "Saved in outputs/spain-first." in shown(finish)
+    assert "Formulas are on" in shown(finish - 2)
+    first = files("first")
+    assert {"map_clusters.png", "mine.png"} < set(first)
+
+    # The new file fails in the cleaning cell, and the student runs on, one cell at a time.
+    set_data("broken")
+    for cell in range(at, finish + 1):
+        if notebook.cells[cell].cell_type == "code":
+            command(page, "notebook:run-cell", cell)
+    assert "choose_features" in shown(finish)
+    assert "nothing was saved" in shown(finish)
+    assert (files("broken"), "The answer appears here" in shown(top)) == ([], True)
+
+    set_data("first")
+    command(page, "notebook:run-all-below", at)
+    command(page, "docmanager:save")
+    open_notebook()
+    assert "The answer.**" in shown(top)
+    set_data("second")
     command(page, "notebook:run-all-below", at)
     second, results = files("second"), json.loads((folder / "outputs/spain-second/results.json").read_bytes())
     assert ({"map_clusters.png", "location.csv"} & set(second), files("first")) == (set(), first)
@@ -224,12 +242,12 @@ def test_a_student_changes_the_data_and_reruns_cells_in_jupyterlab(page, lab, tm
         "same clusters: Single starts",
         "same clusters: Resamples",
     }
-    assert f"The {results['headline']['listings']} listings" in shown(1)
+    assert f"The {results['headline']['listings']} listings" in shown(top)
 
-    for cell in (1, len(notebook.cells) - 1):
+    for cell in (1, finish):
         command(page, "notebook:run-cell", cell)
-    assert (files("second"), "The answer.**" in shown(1)) == (second, True)
+    assert (files("second"), "The answer.**" in shown(top)) == (second, True)
 
-    page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(2)")
+    page.evaluate(f"jupyterapp.shell.currentWidget.content.scrollToItem({top + 2})")
     page.locator(".jp-RenderedMarkdown").get_by_role("link", name="parameters", exact=True).click()
-    expect(page.get_by_role("tab", name="parameters.md")).to_be_visible(timeout=20_000)
+    expect(page.get_by_role("cell", name="n_starts", exact=True).first).to_be_attached(timeout=20_000)

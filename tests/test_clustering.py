@@ -52,6 +52,8 @@ def test_k_means_takes_scikit_learns_steps(seed, k, n_starts, max_iter):
     ours, theirs = OrderedKMeans(k, **settings).fit(X), KMeans(k, **settings).fit(X)
     assert (ours.inertia_, ours.n_iter_) == (pytest.approx(theirs.inertia_), theirs.n_iter_)
     assert adjusted_rand_score(ours.labels_, theirs.labels_) == 1
+    np.testing.assert_allclose(np.sort(ours.transform(X)), np.sort(theirs.transform(X)), atol=1e-6)
+    assert ours.score(X) == pytest.approx(theirs.score(X))
 
 
 def test_distances_worked_by_hand():

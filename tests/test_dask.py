@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from analysis_lib import InputError
-from analysis_lib.parallel import use_workers
+from analysis_lib.parallel import parallel_map, use_workers
 from analysis_lib.running.build import init
 from tests.running import ENVIRONMENT, run_notebook, shell
 from tests.simulated import simulate
@@ -70,6 +70,16 @@ def test_replications_go_to_the_scheduler(scheduler, tmp_path):
     assert shell(f"compendium replicate --scheduler {scheduler.scheduler.address}", tmp_path).returncode == 0
     assert json.loads((tmp_path / "book/replications/spain-king-county-7.json").read_bytes())["claims"]
     assert any(scheduler.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_a_cluster_that_loses_its_workers_gets_a_clear_message(scheduler):
+    try:
+        use_workers(1, scheduler.scheduler.address)
+        scheduler.retire_workers(list(scheduler.ncores()), close_workers=True)
+        with pytest.raises(InputError, match="No Dask scheduler with a worker"):
+            parallel_map(abs, [1, 2])
+    finally:
+        use_workers(1)
 
 
 def test_an_unreachable_scheduler_gets_a_clear_message():

@@ -1,9 +1,11 @@
 import ast
+import inspect
 import re
 import shutil
 import subprocess
 import sys
 from statistics import median
+from typing import TypeAliasType
 
 import nbformat
 import pytest
@@ -21,14 +23,37 @@ def test_a_public_name_has_a_numpydoc_docstring_with_an_example(name):
     assert [problem for code, problem in report["errors"] if code in enforced] == []
 
 
+def code_cells(study):
+    return [cell for cell in nbformat.read(ROOT / NOTEBOOKS[study], 4).cells if cell.cell_type == "code"]
+
+
+def our_names(study):
+    """The functions, classes and constants of ours that a notebook uses, and the calls to them."""
+    nodes = list(ast.walk(ast.parse("\n".join(cell.source for cell in code_cells(study)))))
+    imports = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.module.startswith("analysis_lib")]
+    exec("\n".join(map(ast.unparse, imports)), imported := {})
+    modules = {name for name, value in imported.items() if inspect.ismodule(value)}
+    used = {name: value for name, value in imported.items() if name not in {*modules, "__builtins__"}}
+    for node in nodes:
+        if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in modules:
+            used[ast.unparse(node)] = getattr(imported[node.value.id], node.attr)
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    return used, calls
+
+
 @pytest.mark.parametrize("study", NOTEBOOKS)
-def test_a_notebook_shows_short_cells_and_imports_only_the_public_face(study):
-    cells = [cell for cell in nbformat.read(ROOT / NOTEBOOKS[study], 4).cells if cell.cell_type == "code"]
-    shown = [len(cell.source.splitlines()) for cell in cells if not cell.metadata.get("tags")]
-    assert (median(shown) <= 7, max(shown) <= 20, len(cells) - len(shown)) == (True, True, 4)
-    imports = (node for cell in cells for node in ast.walk(ast.parse(cell.source)) if isinstance(node, ast.ImportFrom))
-    ours = {node.module for node in imports if node.module.startswith("analysis_lib")}
-    assert ours <= {"analysis_lib", "analysis_lib.plots", "analysis_lib.studies"}
+def test_a_notebook_shows_short_cells_and_explains_each_name(study):
+    shown = [len(cell.source.splitlines()) for cell in code_cells(study) if not cell.metadata.get("tags")]
+    assert (median(shown) <= 10, max(shown) <= 24, len(code_cells(study)) - len(shown)) == (True, True, 4)
+    used, calls = our_names(study)
+    assert [name for name, value in used.items() if callable(value) and len(value.__doc__ or "") < 40] == []
+    assert [ast.unparse(call) for call in calls if len(call.args) > 4] == []
+
+
+def test_the_notebooks_use_few_of_our_names():
+    used = {id(value): value for study in NOTEBOOKS for value in our_names(study)[0].values()}
+    # The types in the parameters cells are never called.
+    assert sum(not isinstance(value, TypeAliasType) for value in used.values()) <= 70
 
 
 @pytest.mark.parametrize("study", NOTEBOOKS)

@@ -143,7 +143,7 @@ def test_malaysias_original_file_and_that_no_label_reaches_the_clusters(tmp_path
     pd.testing.assert_frame_equal(*(outcome.rows[["cluster", "paper_label"]] for outcome in (labelled, one_class)))
 
     gaps = labelled.csv("tables/gaps.csv").set_index("attribute")["from text or gazetteer"]
-    assert gaps[["Area (m²)", "Bathrooms", "Tenure", "Region", "Latitude (°)"]].tolist() == [20, 30, 300, 300, 300]
+    assert gaps[["area", "bathrooms", "tenure", "region", "latitude"]].tolist() == [20, 30, 300, 300, 300]
     assert len(labelled.csv("tables/balance.csv")) == 5
     assert "Manhattan" in labelled.csv("tables/distances.csv")["distance"].tolist()
     assert (labelled.folder / "figures/shap_true_labels.png").exists()
@@ -187,7 +187,7 @@ def test_other_markets_are_named_at_the_top_and_nothing_personal_shows(study, tm
     table.loc[150:, "suburb"] = "1 Secreta St"
     features = {"malaysia": ["price", "area", "region", "who"], "victoria": ["area", "region", "who"]}
     outcome = run_notebook(study, table, tmp_path, **({"features": features[study]} if study in features else {}))
-    top = outcome.executed.cells[1].outputs[0].data["text/markdown"]
+    top = next(cell for cell in outcome.executed.cells if cell.get("outputs")).outputs[0].data["text/markdown"]
     assert "price slipped by about 1,000x (5); a token price (1)" in top
     assert "secreta" not in (outcome.html + nbformat.writes(outcome.executed)).lower()
     assert outcome.rows["price"][0] == 1

@@ -2,13 +2,15 @@
 
 import json
 import shlex
+from datetime import date
 from pathlib import Path
 
 import nbformat
 import pytest
 
 from analysis_lib.project import NOTEBOOKS, ROOT
-from analysis_lib.reporting.parameters import TYPES, coerce
+from analysis_lib.reporting.parameters import READING_OPTIONS, Several, coerce
+from tests import parameter_tables
 from tests.running import shell
 from tests.simulated import simulate
 
@@ -50,9 +52,11 @@ def test_each_kind_of_parameter_arrives_with_its_type(command, tmp_path):
         "max_k": ("4", 4),
         "my_flag": ("false", False),
         "my_area": ("20", 20.0),
+        # Victoria has a parameter of this name, which must be a count.
+        "max_depth": ("0.5", 0.5),
     }
     dump = f"import json\n_ = open('seen.json', 'w').write(json.dumps([{', '.join(typed_and_meant)}]))"
-    write_opening("spain", tmp_path, "my_flag: bool = True\nmy_area: float = 1", dump)
+    write_opening("spain", tmp_path, "my_flag: bool = True\nmy_area: float = 1\nmax_depth: float = 1", dump)
     run(command, "spain", tmp_path, {name: typed for name, (typed, _) in typed_and_meant.items()})
     assert (tmp_path / "seen.json").read_text() == json.dumps([meant for _, meant in typed_and_meant.values()])
 
@@ -85,21 +89,40 @@ def test_addresses_are_shown_only_if_show_text_is_true(command, show_text, is_sh
     assert {"Secreta" in page.read_text() for page in pages} == {is_shown}
 
 
+def test_the_manuals_tables_are_those_of_the_notebooks():
+    assert parameter_tables.PAGE.read_text() == parameter_tables.current_page(), "Run python -m tests.parameter_tables"
+
+
+def test_a_typed_address_is_in_no_page_and_a_postcode_keeps_its_zero(tmp_path):
+    table = simulate(100).assign(zip=["02134", "02135"] * 50)
+    table.to_csv(tmp_path / "listings.csv", index=False)
+    typed = {"home": "{area: 90, address: 5 Secreta St}", "exclude": "{zip: [02134]}", "backtest_periods": "0"}
+    result = run(COMMANDS["compendium"], "value", tmp_path, typed)
+    assert result.returncode == 0, result.stderr
+    folder = tmp_path / "outputs/value-listings"
+    pages = [(folder / name).read_text() for name in ("value_homes.ipynb", "report.html")]
+    assert ["Secreta" in page or "/tmp" in page for page in pages] == [False, False]
+    assert json.loads((folder / "results.json").read_bytes())["headline"]["listings"] == 50
+
+
 @pytest.mark.parametrize(
     ("value", "kind", "expected"),
     [
         ("false", bool, False),
         ("null", str | None, None),
-        ("[1,2]", TYPES["layer_counts"], [1, 2]),
-        (3, TYPES["layer_counts"], [3]),
-        ("3", TYPES["layer_counts"], [3]),
+        ("[1,2]", Several[int], [1, 2]),
+        (3, Several[int], [3]),
+        ("3", Several[int], [3]),
+        ("{postcode: 02134, region: NO, area: 85}", dict, {"postcode": "02134", "region": "NO", "area": 85}),
+        ("{zip: [02134, 2134, on]}", dict[str, list[str]], {"zip": ["02134", "2134", "on"]}),
+        (date(2024, 3, 1), str | None, "2024-03-01"),
         ("a, b", list[str] | None, ["a", "b"]),
         ("[2024] sales.csv", str | None, "[2024] sales.csv"),
-        ("{multipliers: {zorbs: 5}}", TYPES["words"], {"multipliers": {"zorbs": 5}}),
-        ("words.yml", TYPES["words"], "words.yml"),
+        ("{multipliers: {zorbs: 5}}", READING_OPTIONS["words"], {"multipliers": {"zorbs": 5}}),
+        ("words.yml", READING_OPTIONS["words"], "words.yml"),
         (2024, str | None, "2024"),
         (Path("a.csv"), str | None, "a.csv"),
-        ("{price: Sold for, parking: null}", TYPES["columns"], {"price": "Sold for", "parking": None}),
+        ("{price: Sold for, parking: null}", READING_OPTIONS["columns"], {"price": "Sold for", "parking": None}),
     ],
 )
 def test_command_line_values_mean_what_they_say(value, kind, expected):

@@ -5,10 +5,13 @@ import nbformat
 import pytest
 import yaml
 
+from analysis_lib import InputError
+from analysis_lib.listings.registry import data_set
 from analysis_lib.project import ROOT
 from analysis_lib.running import downloads, findings
-from analysis_lib.running.replications import read_plan
-from analysis_lib.running.runs import read_runs
+from analysis_lib.running.build import init
+from analysis_lib.running.replications import Replication, read_plan
+from analysis_lib.running.runs import read_runs, result_differences
 from tests.running import shell
 
 
@@ -36,9 +39,31 @@ def test_every_replication_is_stored_under_the_chapters_rules(study, chapter):
         return [(claim["key"], claim["claim"], claim["rule"]) for claim in json.loads(path.read_bytes())["claims"]]
 
     expected = rules(ROOT / f"book/runs/{chapter}.json")
-    assert [
-        each.path for each in read_plan(ROOT).replications(study) if rules(ROOT / each.path) not in (expected, [])
-    ] == []
+    others = [each for each in read_plan(ROOT).replications(study) if rules(ROOT / each.path) != expected]
+    # The rental scams have no rooms, areas or coordinates, which are all that Spain's study clusters on.
+    assert [each.market for each in others] == (["rental-scams"] * 3 if study == "spain" else [])
+
+
+@pytest.mark.parametrize("study", ["spain", "victoria", "malaysia"])
+def test_a_stored_replication_is_what_the_code_gives_today(study, tmp_path, monkeypatch):
+    if not data_set("ames").is_fetched:
+        pytest.skip("This needs `compendium fetch ames`.")
+    replication = next(each for each in read_plan(ROOT).replications(study) if each.market == "ames")
+    init(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    replication.path.unlink()
+    replication.execute(None, n_jobs=1)
+    stored, fresh = (json.loads((folder / replication.path).read_bytes()) for folder in (ROOT, tmp_path))
+    assert result_differences(stored, fresh) == []
+
+
+def test_a_mistake_is_not_stored_as_a_market_that_tests_nothing(tmp_path, monkeypatch):
+    init(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    replication = Replication("spain", "king-county", 99, {"max_k": 0}, most_rows=100)
+    with pytest.raises(InputError, match="max_k cannot be 0"):
+        replication.execute(None, n_jobs=1)
+    assert not replication.path.exists()
 
 
 def test_a_verdict_that_changes_with_the_seed_is_marked(tmp_path):
@@ -64,7 +89,7 @@ def test_a_verdict_that_changes_with_the_seed_is_marked(tmp_path):
 def test_a_downloaded_notebook_carries_its_chapters_parameters(run):
     cells = nbformat.reads(downloads.chapter_notebook(run, ROOT), 4).cells
     (parameters,) = [cell.source for cell in cells if "parameters" in cell.metadata.get("tags", [])]
-    exec(f"from typing import Optional\n{parameters}", values := {})
+    exec(f"from __future__ import annotations\n{parameters}", values := {})
     assert {name: values[name] for name in run.parameters} == run.parameters
     assert (f"compendium fetch {values['data']}" in cells[0].source) == (values["data"] != "king-county")
 

@@ -3,12 +3,14 @@ import io
 import json
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pandas as pd
 import papermill
 import pytest
+import seaborn as sns
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -122,6 +124,40 @@ def test_a_failed_move_puts_the_earlier_run_back(tmp_path):
     assert contents(tmp_path) == {"a": "1", "b": "1", "tables": "user"}
 
 
+@pytest.mark.parametrize("content", ["", "[]", '{"a": 1}'])
+def test_a_damaged_list_of_our_files_loses_nothing(content, tmp_path):
+    outputs.publish(tmp_path, {"a": b"1"})
+    (tmp_path / outputs.MANIFEST).write_text(content)
+    outputs.publish(tmp_path, {"a": b"2"})
+    assert contents(tmp_path) == {"a": "2", "a-yours-1": "1"}
+
+
+@pytest.mark.parametrize("output_dir", ["out", None])
+def test_runs_that_finish_together_never_mix_their_files(output_dir, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def finish(run):
+        results = json.dumps({"sha256": str(run)}).encode()
+        files = dict.fromkeys(["results.json", *(f"tables/{i}" for i in range(50))], results)
+        return outputs.publish_run("spain", {"data": f"{run}/listings.csv", "output_dir": output_dir}, files)[0]
+
+    with ThreadPoolExecutor(6) as pool:
+        folders = set(pool.map(finish, range(6)))
+    assert len(folders) == (1 if output_dir else 6)
+    assert [(len(contents(folder)), len(set(contents(folder).values()))) for folder in folders] == [(51, 1)] * len(
+        folders
+    )
+
+
+def test_a_page_takes_a_seaborn_grid_and_names_its_axes():
+    page = Page()
+    page.units = {"currency": "$"}
+    grid = sns.relplot(pd.DataFrame({"price": [1e6, 2e6], "land_area": [1, 2]}), x="land_area", y="price")
+    page.figure("grid", grid, "A grid.")
+    assert (grid.ax.get_xlabel(), grid.ax.get_ylabel()) == ("Land area (unit unknown)", r"Price (\$)")
+    assert page.files["figures/grid.png"].startswith(b"\x89PNG")
+
+
 def test_only_a_rerun_on_the_same_path_replaces(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
@@ -172,10 +208,10 @@ def test_files_that_differ_after_a_dot_get_their_own_folders():
 
 def test_results_are_never_written_over_the_input(tmp_path):
     (tmp_path / "listings.csv").touch()
-    outputs.check_folder(tmp_path, [str(tmp_path / "export.csv"), "king-county"])
+    outputs.check_folder({"output_dir": tmp_path, "data": "king-county", "new_listings": tmp_path / "export.csv"})
     for source in (tmp_path / "listings.csv", tmp_path):
         with pytest.raises(InputError, match="Set output_dir"):
-            outputs.check_folder(tmp_path, [str(source)])
+            outputs.check_folder({"output_dir": tmp_path, "verdicts": source})
 
 
 def test_tables_join_intervals_and_can_be_turned():

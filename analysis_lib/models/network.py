@@ -5,6 +5,7 @@ import math
 import random
 import re
 import threading
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ import tensorflow as tf
 from analysis_lib.errors import InputError
 
 tf.get_logger().setLevel("ERROR")
+# We describe a model only to compare it, and never load the description.
+warnings.filterwarnings("ignore", "The object being serialized includes a `lambda`")
 STEPS_PER_CALL = 256
 PREDICTED_PER_CALL = 512
 # Compiling takes longer than training a small network, so trainers of plain networks are used again.
@@ -81,7 +84,8 @@ class Trainer:
 
     def _steps(self, batches: Any, n_rows: Any) -> Any:
         def step(i: Any, squared_error: Any) -> tuple[Any, Any]:
-            x, y = batches[i, :, :-1], batches[i, :, -1:]
+            # Under XLA, the slice batches[i, :, -1:] silently gives the wrong values.
+            x, y = tf.split(batches[i], [-1, 1], axis=1)
             # The rows that only fill up the last batch get no weight.
             is_real = tf.cast(i * self.batch_size + tf.range(self.batch_size) < n_rows, tf.float32)
             with tf.GradientTape() as tape:

@@ -44,11 +44,9 @@ def sweep(
     Examples
     --------
     >>> X = pd.DataFrame({"area": [1, 2, 8, 9, 9]})
-    >>> sweep(Forest(1, bootstrap=False), X, X["area"], split=([0, 1, 2, 3], [4]), max_depth=[1, 2])
-               training  validation
-    max_depth
-    1               0.5         0.5
-    2               0.0         0.0
+    >>> curve = sweep(Forest(1, bootstrap=False), X, X["area"], split=([0, 1, 2, 3], [4]), max_depth=[1, 2])
+    >>> curve["validation"].to_dict()
+    {1: 0.5, 2: 0.0}
     """
     ((name, tried),) = parameter.items()
     values = list(tried)

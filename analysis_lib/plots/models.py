@@ -26,6 +26,7 @@ def error_curves(curves: Mapping[str, pd.DataFrame], by_epoch: bool = False) -> 
             panel.plot(best, curve["validation"].min(), "o", color="black", label="Chosen")
         panel.set(title=title, xlabel=setting, ylabel="rmse" if panel.get_subplotspec().is_first_col() else "")
         whole_ticks(panel.xaxis)
+        panel.yaxis.set_major_formatter(short)
         lows.append(f"{short(curve['validation'].min())} at {setting.lower()} {best} ({title})")
     if by_epoch:
         # The first epochs' training error would flatten everything else.

@@ -1,18 +1,15 @@
-"""A Sphinx extension for the pages that are generated from the runs, registry and notebooks."""
+"""A Sphinx extension for the pages that are generated from the runs and the registry."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective, SphinxRole
 
 from analysis_lib.listings.registry import data_sets
-from analysis_lib.project import NOTEBOOKS
-from analysis_lib.reporting.markup import as_markdown, markdown_table
+from analysis_lib.reporting.markup import as_markdown
 from analysis_lib.running import downloads, findings
 from analysis_lib.running.runs import STORED, read_runs
 
@@ -26,19 +23,6 @@ def data_card(_project: Path, name: str) -> str:
     facts = {"Name": f"`{name}`", "Source": as_markdown(entry.credit), "Licence": entry.licence, "To get it": getting}
     lines = [entry.about, "", *(f"**{key}:** {value}\\" for key, value in facts.items()), "**Quirks:**", ""]
     return "\n".join([*lines, *(f"- {as_markdown(quirk)}" for quirk in entry.quirks)])
-
-
-def parameters(project: Path, study: str) -> str:
-    """A notebook's own parameters, or with "common" those that all of them share."""
-    declared = {}
-    for name, path in NOTEBOOKS.items():
-        cell = next(c for c in nbformat.read(project / path, 4).cells if "parameters" in c.metadata.get("tags", []))
-        declared[name] = re.findall(r"^(\w+)(?::[^=]+)? = (.+?)  # (.+)$", cell.source, re.MULTILINE)
-    common = [line for line in declared["spain"] if all(line in own for own in declared.values())]
-    lines = common if study == "common" else [line for line in declared[study] if line not in common]
-    return markdown_table(
-        ["Parameter", "Default", "Meaning"], [[f"`{n}`", f"`{d}`", as_markdown(m)] for n, d, m in lines]
-    )
 
 
 def _directive(write: Writer) -> type[SphinxDirective]:
@@ -70,7 +54,7 @@ def _write_notebooks(app: Sphinx, error: Any) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     of_results = findings.grid_of_claims, findings.scorecard, findings.forest_plot, findings.means
-    for write in (*of_results, downloads.packages, downloads.citation, downloads.licence, data_card, parameters):
+    for write in (*of_results, downloads.packages, downloads.citation, downloads.licence, data_card):
         app.add_directive(write.__name__.replace("_", "-"), _directive(write))
     for quote in (findings.result, findings.effect, findings.tally):
         app.add_role(quote.__name__, _role(quote))
