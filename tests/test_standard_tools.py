@@ -18,7 +18,10 @@ FOREST = r"\bForest\(", "RandomForestRegressor("
 KMEANS = r"OrderedKMeans\((?!2, distance)", "KMeans("
 SWAPS = {
     "spain": [FOREST, KMEANS],
-    "victoria": [FOREST, (r"KerasMLP\([^)]+\)", "MLPRegressor([8] * n_layers, activation=activation, max_iter=5)")],
+    "victoria": [
+        FOREST,
+        (r"KerasMLP\([^)]+\)", "MLPRegressor(hidden_layer_sizes=[8] * n_layers, activation=activation, max_iter=5)"),
+    ],
     "malaysia": [(r"ForestClassifier\(", "RandomForestClassifier("), KMEANS],
 }
 
