@@ -128,8 +128,8 @@ def accuracy(cluster, other, source="True"):
 def in_malaysia(source="True", **results):
     usual = {
         "votes": votes(2, 2, 2),
-        "by_k": silhouettes({2: 0.3, 3: 0.2}),
-        "by_distance": silhouettes({"canberra": 0.3}),
+        "silhouettes": silhouettes({2: 0.3, 3: 0.2}),
+        "distance_silhouettes": silhouettes({"canberra": 0.3}),
         "accuracy": accuracy(0.9, 0.9, source),
         "flags": (HOMES < 80).astype(int),
         "truth": (HOMES < 40).astype(int),
@@ -153,7 +153,7 @@ def test_every_index_votes_for_the_true_clusters():
 
 def test_canberra_is_held_against_the_papers_distances_alone():
     tables = (silhouettes({"euclidean": 0.9, "canberra": 0.3, "jaccard": own}) for own in (0.2, 0.4))
-    assert [in_malaysia(by_distance=table)["canberra"].holds for table in tables] == [True, False]
+    assert [in_malaysia(distance_silhouettes=table)["canberra"].holds for table in tables] == [True, False]
 
 
 def test_the_forests_accuracy_is_compared_only_on_true_labels():

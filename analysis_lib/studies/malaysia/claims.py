@@ -30,15 +30,15 @@ PUBLISHED_SHAP = {
 class Findings:
     """One run's results, from which we judge the paper's `claims`, and write the run's `answer` and `headline`.
 
-    `votes` has the k that each index prefers. `by_k` and `by_distance` have each listing's silhouette under each
-    clustering. `accuracy` is the forest's test accuracy, by set of labels and fold. `flags` are the paper's labels
+    `votes` has the k that each index prefers. `silhouettes` and `distance_silhouettes` have each listing's value under
+    each clustering. `accuracy` is the forest's test accuracy, by set of labels and fold. `flags` are the paper's labels
     for the listings in `truth`, whose `source` is "True" or "Planted". `balance` has the scores of each way to
     balance the classes in each fold. `rankings` has the attributes of each set of labels, strongest first by SHAP.
     """
 
     votes: pd.Series
-    by_k: pd.DataFrame
-    by_distance: pd.DataFrame
+    silhouettes: pd.DataFrame
+    distance_silhouettes: pd.DataFrame
     accuracy: pd.Series
     flags: pd.Series
     truth: pd.Series
@@ -81,11 +81,11 @@ class Findings:
             "two-clusters", "Two clusters are best", "k = 2, picked by two indices of three", "k = 2 wins the vote"
         )
         ours = f"k = {best}; the indices pick {listed(self.votes)}"
-        claim = claim.judged(best == 2 if self.by_k.shape[1] > 1 else None, ours)
-        return with_silhouette_lead(claim, self.by_k, 2, self.groups, self.seed)
+        claim = claim.judged(best == 2 if self.silhouettes.shape[1] > 1 else None, ours)
+        return with_silhouette_lead(claim, self.silhouettes, 2, self.groups, self.seed)
 
     def _canberra_is_best(self) -> Claim:
-        theirs = self.by_distance.filter(PAPERS_DISTANCES)
+        theirs = self.distance_silhouettes.filter(PAPERS_DISTANCES)
         rule = "it has the highest silhouette of the paper's three"
         claim = Claim("canberra", "Canberra separates the clusters best", "judged from PCA plots", rule)
         ours = ", ".join(f"{name.title()} {mean:.3f}" for name, mean in theirs.mean().items())

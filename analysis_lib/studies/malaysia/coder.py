@@ -52,11 +52,11 @@ class PaperCoder(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         return np.array(self.attributes, object)
 
-    def code_table(self, rows: pd.DataFrame, shown: pd.DataFrame) -> pd.DataFrame:
-        """Each category's codes, beside its values as they stand in `shown`: the same rows, with some text hidden."""
-        codes = self.transform(rows)[shown.columns.intersection(list(self.codes_))].astype(int)
+    def code_table(self, rows: pd.DataFrame, values_from: pd.DataFrame) -> pd.DataFrame:
+        """Each category's codes, beside its values in `values_from`: the same rows, perhaps with text hidden."""
+        codes = self.transform(rows)[values_from.columns.intersection(list(self.codes_))].astype(int)
         table = codes.melt(var_name="attribute", value_name="code")
-        table["value"] = shown[codes.columns].fillna("unknown").to_numpy().ravel("F")
+        table["value"] = values_from[codes.columns].fillna("unknown").to_numpy().ravel("F")
         return table.drop_duplicates(["attribute", "code"]).sort_values(["attribute", "code"], ignore_index=True)
 
 
