@@ -11,10 +11,8 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.neighbors import LocalOutlierFactor
 from sklearn.preprocessing import OneHotEncoder, scale
 
-from analysis_lib import read_listings
+from analysis_lib import Review, read_listings, replay
 from analysis_lib.distinct import distinct_rows
-from analysis_lib.review.evaluation import replay
-from analysis_lib.review.queue import Review
 from benchmarks.measure import record
 
 GIVE_AWAYS = ["ARCHIVE_REASON", "IS_ARCHIVED"]

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from analysis_lib import InputError, Review, read_listings, review_queue
-from analysis_lib.review.clues import rarity
-from analysis_lib.review.evaluation import false_alarms, found_by_checking, replay
+from analysis_lib import InputError, Review, plots, read_listings, review_queue
+from analysis_lib.review.evaluation import false_alarms, replay
 from analysis_lib.review.planting import KINDS, plant_fakes
+from analysis_lib.review.points import rarity
 from analysis_lib.valuation.peers import QUANTILES, quantiles_of_others
 from tests.simulated import simulate
 
@@ -241,13 +241,14 @@ def test_an_ignored_column_plays_no_part(scams):
         review_queue(scams.drop(columns="account"), "label"),
     )
     pd.testing.assert_frame_equal(ignoring, lacking)
-    assert "account" not in set(false_alarms(scams, ignoring)["column"])
+    assert "account" not in set(false_alarms(Review(scams, ignore=["account"]), ignoring["score"])["column"])
 
 
 def test_false_alarms_are_counted_among_the_honest_of_each_group(scams):
-    queue = review_queue(scams, "label")
+    review = Review(scams, "label")
+    queue = review.queue()
     honest = scams.assign(alarm=scams.index.isin(queue["score"].nlargest(60).index)).query("label == 0")
-    rates = false_alarms(scams, queue).query("column == 'account'").set_index("group")["rate"]
+    rates = false_alarms(review, queue["score"]).query("column == 'account'").set_index("group")["rate"]
     assert rates.to_dict() == pytest.approx(honest.groupby("account")["alarm"].mean().to_dict())
     assert rates["new"] > 10 * rates["old"]
 
@@ -263,7 +264,8 @@ def test_a_moderator_who_feeds_verdicts_back_finds_more(scams):
 
 
 def test_tied_listings_share_their_fakes():
-    assert found_by_checking(np.array([0, 1, 1, 0]), np.array([5, 5, 9, 1])).tolist() == [1, 1.5, 2, 2]
+    figure = plots.fakes_found(pd.DataFrame({"ours": [5, 5, 9, 1]}), pd.Series([0, 1, 1, 0]))
+    assert np.interp([1, 2, 3, 4], *figure.axes[0].lines[0].get_data()).tolist() == [1, 1.5, 2, 2]
 
 
 def test_real_scams_are_found_without_labels_and_faster_with_them(real_data):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis_lib import InputError, read_listings
+from analysis_lib import InputError, read_listings, read_source, review_listings
 from analysis_lib.listings.identity import link_column
 from analysis_lib.review.queue_file import queue_file, with_verdicts
 from analysis_lib.spreadsheet import csv_bytes
@@ -27,7 +27,7 @@ def sheet(listings, verdicts=(), day=None):
     """A queue with made-up scores, checked by a moderator who gives `verdicts` by row."""
     scores = np.random.default_rng(0).random(len(listings))
     queue = pd.DataFrame({"score": scores, "kind": "", "reasons": "odd", "expected_price": 1.0}, listings.index)
-    table = queue_file(listings, queue)
+    table = queue_file(listings, queue, {"currency": None, "area_unit": "m²"})
     for row, verdict in dict(verdicts).items():
         table.loc[row, "verdict"] = verdict
     return table if day is None else table.assign(queue_date=f"2026-03-{day:02}T09:00:00Z")
@@ -61,6 +61,34 @@ def test_a_queue_of_release_0_1_0_opens_whole():
     assert labels(listings) == written["verdict"].dropna().eq("yes").to_dict()
     known = with_verdicts(read_listings("king-county"), OLD_QUEUE)
     assert labels(known.set_index("listing_id")) == labels(listings.set_index("listing_id"))
+
+
+def test_a_queue_of_release_0_2_0_opens_whole():
+    written = pd.read_csv(OLD_QUEUE.with_name("checked-queue-0.2.0.csv"), dtype={"listing_id": str})
+    verdicts = written.set_index("listing_id")["verdict"].dropna().eq("yes").to_dict()
+    today = review_listings(read_source(simulate(40)), verdicts=OLD_QUEUE.with_name("checked-queue-0.2.0.csv"))
+    assert len(verdicts) == 6
+    assert labels(today.sheet.set_index("listing_id")) == verdicts
+    assert set(today.sheet) == set(written)
+
+
+def test_new_listings_go_on_the_sheet_and_the_history_keeps_its_scores():
+    table = simulate(340)
+    table.loc[303, "price"] //= 3
+    table.loc[310, "property_type"] = "land"
+    history = read_source(table[:300])
+    today = review_listings(history, history.read_alike(table[300:]))
+    assert (len(today.sheet), *today.sheet["source_row"].iloc[[0, -1]]) == (40, 4, 11)
+    assert today.sheet["reasons"].iloc[-1] == "not scored: vacant land"
+    pd.testing.assert_frame_equal(today.queue, review_listings(history).queue)
+
+
+def test_verdicts_in_another_currency_are_refused():
+    def priced(sign):
+        return simulate(40).assign(price=lambda table: sign + table["price"].astype(str), is_fake="yes")
+
+    with pytest.raises(InputError, match="The verdicts are in"):
+        with_verdicts(read_source(priced("€")), priced("£"))
 
 
 def test_checked_listings_go_last_and_repeats_are_one_row(export):

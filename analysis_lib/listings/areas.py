@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain, product
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -32,9 +32,8 @@ class Area(NamedTuple):
 @cache
 def _scanner(words: Lexicon) -> Scanner:
     units = words.table("length_units") | words.table("area_units")
-    counts = [words.phrases("count_words", name) for name in words.sections["count_words"]]
     return Scanner(
-        meaning("d", chain(words.table("currencies"), *counts)),
+        meaning("d", words.table("currencies") | words.keys("count_words")),
         meaning("f", words.phrases("number_filler")),
         meaning("a", words.phrases("floor_labels")),
         meaning("l", words.phrases("land_labels")),
@@ -50,6 +49,10 @@ def unit_in(text: str, words: Lexicon) -> float:
     """Square metres in the first unit that the text names, or NaN."""
     tokens = _scanner(words).scan(fold(text).replace("_", " "))[1]
     return next((token.value for token in tokens if token.kind == "u"), np.nan)
+
+
+def read_units(names: pd.Series, words: Lexicon) -> pd.Series:
+    return cells.map_distinct(names, lambda name: unit_in(name, words), float)
 
 
 def named_unit(name: str | None, words: Lexicon) -> float:

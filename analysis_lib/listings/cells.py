@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api import types
 
 from analysis_lib.listings.numbers import decimal_mark, to_number
 from analysis_lib.listings.phrases import fold
@@ -22,15 +21,15 @@ def typed(column: pd.Series) -> pd.Series:
     """Reduce any column to numbers, booleans, dates or text."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object)
-    kind = types.infer_dtype(column, skipna=True)
+    kind = pd.api.types.infer_dtype(column)
     if kind in ("date", "datetime", "datetime64"):
         return pd.to_datetime(column, errors="coerce", utc=column.dtype == object).dt.tz_localize(None)
     if kind == "integer" and column.dropna().abs().gt(2**53).any():
         return column.astype("str")
     if kind in ("integer", "floating", "mixed-integer-float", "decimal", "boolean"):
-        plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "ib"
-        numbers = column if plain else column.where(column.notna(), np.nan).astype(float)
-        return numbers if plain else numbers.where(np.isfinite(numbers))
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "ib":
+            return column
+        return column.where(column.notna(), np.nan).astype(float).where(np.isfinite)
     if kind.startswith("mixed"):
         # A fourth decimal keeps a spreadsheet's 85.125 from being read as thousands.
         column = column.map(
@@ -45,7 +44,7 @@ def is_text(column: pd.Series) -> bool:
 
 def as_text(column: pd.Series) -> pd.Series:
     """Stripped text, with the usual spellings of "nothing here" made missing."""
-    if types.is_float_dtype(column) and column.dropna().mod(1).eq(0).all() and column.abs().max() < 2**63:
+    if column.dtype.kind == "f" and column.dropna().mod(1).eq(0).all() and column.abs().max() < 2**63:
         column = column.astype("Int64")
     text = column.astype("str").str.strip()
     lower = text.str.lower()
@@ -72,24 +71,23 @@ def typical(column: pd.Series) -> Any:
 def plain_numbers(column: pd.Series) -> pd.Series | None:
     """The column as floats, if every cell is a number in the programmer's spelling."""
     if not is_text(column):
-        return None if types.is_datetime64_any_dtype(column) else column.astype(float)
+        return None if column.dtype.kind == "M" else column.astype(float)
     try:
         cells = pa.array(column)
         cells.slice(0, 100).cast(pa.float64())
-        values = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        return pd.Series(cells.cast(pa.float64()).to_numpy(zero_copy_only=False), column.index).where(np.isfinite)
     except pa.ArrowInvalid:
         return None
-    return pd.Series(np.where(np.isfinite(values), values, np.nan), column.index)
 
 
 def column_mark(text: pd.Series) -> str | None:
     return decimal_mark(map(fold, spread(text[text.str.contains("[.,]")])))
 
 
-def by_distinct(read: Callable[[pd.Series], Any], column: pd.Series) -> Any:
-    """`read(column)`, worked out on the distinct cells alone."""
+def by_distinct(read: Callable[..., Any], column: pd.Series, *arguments: Any) -> Any:
+    """`read(column, *arguments)`, worked out on the distinct cells alone."""
     codes, distinct = column.factorize(use_na_sentinel=False)
-    return read(pd.Series(distinct, name=column.name)).take(codes).set_axis(column.index)
+    return read(pd.Series(distinct, name=column.name), *arguments).take(codes).set_axis(column.index)
 
 
 def parse_distinct(text: pd.Series, parse: Callable[[str], Sequence[Any]], fields: list[str]) -> pd.DataFrame:
@@ -99,14 +97,16 @@ def parse_distinct(text: pd.Series, parse: Callable[[str], Sequence[Any]], field
     return parsed.reindex(codes).set_axis(text.index)
 
 
+def map_distinct(text: pd.Series, parse: Callable[[str], Any], dtype: Any = "str") -> pd.Series:
+    """`parse_distinct`, for one field."""
+    return text.map({cell: parse(fold(cell)) for cell in text.dropna().unique()}).astype(dtype)
+
+
 def _signed_numbers(text: pd.Series) -> pd.Series:
     text = text.where(text.str.fullmatch("[-+−]?[0-9.,'’ \u00a0\u202f]*[0-9]"))
     mark = column_mark(text)
-
-    def parse(cell: str) -> tuple[float]:
-        return ((-1 if cell[0] == "-" else 1) * to_number(cell.lstrip("+- "), mark),)
-
-    return parse_distinct(text, parse, ["value"])["value"].astype(float)
+    size = map_distinct(text, lambda cell: to_number(cell.lstrip("+- "), mark), float)
+    return size.mask(text.str.match("[-−]"), -size)
 
 
 def read_other(column: pd.Series) -> pd.Series:

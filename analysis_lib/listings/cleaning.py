@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from analysis_lib.errors import InputError
 from analysis_lib.listings import cells
-from analysis_lib.listings.columns import COLUMNS, COORDINATES, COUNTS
+from analysis_lib.listings.columns import COLUMNS, COORDINATES, COUNTS, EXCLUDED_AS, NOT_A_HOME
 from analysis_lib.listings.kinds import not_homes
 from analysis_lib.listings.lexicon import lexicon
 from analysis_lib.listings.reading import require_columns
@@ -80,16 +80,16 @@ def clean(
     {'outlying bedrooms': 24}
     """
     require_columns(listings, needs, "The study")
-    plausible, reasons = without_impossible_values(listings), unwanted(listings, homes_only, exclude)
+    plausible = without_impossible_values(listings)
+    reasons = unwanted(listings, homes_only, exclude)
     reasons = first_reason(reasons, price_faults(listings[reasons == ""]))
-    filled = listings[listings.columns.intersection(COLUMNS).drop("label", errors="ignore")].notna()
-    is_bare = filled.sum(axis=1) < min(least_columns, filled.any().sum() / 3)
-    reasons = first_reason(reasons, _where(is_bare, "nearly empty"))
+    filled = listings.filter(COLUMNS).drop(columns="label", errors="ignore").notna()
+    reasons = _also(reasons, filled.sum(axis=1) < min(least_columns, filled.any().sum() / 3), "nearly empty")
     for name in needs:
-        reasons = first_reason(reasons, _where(listings[name].isna(), f"no {name}"))
-        reasons = first_reason(reasons, _where(plausible[name].isna(), f"impossible {name}"))
-    for name, flagged in flag_outliers(plausible[reasons == ""], outliers).items():
-        reasons = first_reason(reasons, _where(flagged, f"outlying {name}"))
+        reasons = _also(reasons, listings[name].isna(), f"no {name}")
+        reasons = _also(reasons, plausible[name].isna(), f"impossible {name}")
+    for name, is_outlier in flag_outliers(plausible[reasons == ""], outliers).items():
+        reasons = _also(reasons, is_outlier, f"outlying {name}")
     if len(homes := plausible[reasons == ""]) < MIN_ROWS:
         why = "; ".join(f"{count:,} for {reason!r}" for reason, count in reasons.value_counts().items() if reason)
         raise InputError(
@@ -104,23 +104,25 @@ def unwanted(
 ) -> pd.Series:
     """Why each listing is not a home or is excluded, and "" for the others."""
     reasons = pd.Series("", listings.index, dtype="str")
-    if homes_only and "property_type" in listings:
-        reasons = not_homes(listings["property_type"], lexicon(listings.attrs.get("words"))).fillna("")
-    values, reason = listings.attrs.get("exclude", ({}, "")) if exclude is None else (exclude, "")
-    require_columns(listings, exclude or {}, "exclude")
-    for name in listings.columns.intersection(list(values)):
-        is_excluded = cells.as_text(listings[name]).isin(values[name])
-        reasons = first_reason(reasons, _where(is_excluded, reason or f"excluded by {name}"))
+    if homes_only and NOT_A_HOME in listings:
+        reasons = first_reason(reasons, listings[NOT_A_HOME])
+    elif homes_only and "property_type" in listings:
+        reasons = first_reason(reasons, not_homes(listings["property_type"], lexicon()))
+    if exclude is None:
+        return first_reason(reasons, listings.get(EXCLUDED_AS, reasons))
+    require_columns(listings, exclude, "exclude")
+    for name, values in exclude.items():
+        reasons = _also(reasons, cells.as_text(listings[name]).isin(values), f"excluded by {name}")
     return reasons
 
 
-def _where(flags: pd.Series, reason: str) -> pd.Series:
-    return pd.Series(reason, flags.index[flags], dtype="str")
+def _also(reasons: pd.Series, flags: pd.Series, reason: str) -> pd.Series:
+    return first_reason(reasons, flags.map({True: reason}))
 
 
 def first_reason(reasons: pd.Series, more: pd.Series) -> pd.Series:
     """A row keeps the first reason that it is given, so rows in = rows used + rows left out."""
-    return reasons.where(reasons != "", more.reindex(reasons.index, fill_value=""))
+    return reasons.where(reasons != "", more.astype("str")).fillna("")
 
 
 def flag_outliers(rows: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:

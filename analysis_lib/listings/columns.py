@@ -19,3 +19,7 @@ RESULT_SETS = [
     ["cluster"], ["estimate"], ["review_score"],
 ]  # fmt: skip
 UNIT_COLUMNS = ["currency", "area_unit"]
+# What the reader's options, or a named data set, rule about the rows: why each is excluded, why each is not a home
+# by the user's own words, and whether sales or rents are the market. Each is added only where it has something
+# to say, for `clean` to act on. They are columns so that they survive a merge, and no model may take them as features.
+EXCLUDED_AS, NOT_A_HOME, CHOSEN_MARKET = RULINGS = ["excluded_as", "not_a_home", "chosen_market"]

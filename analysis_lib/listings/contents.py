@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analysis_lib.listings import areas, cells, coordinates, counts, dates, kinds, prices
+from analysis_lib.listings import areas, cells, coordinates, counts, kinds, prices
 from analysis_lib.listings.columns import AREAS, COORDINATES, COUNTS, FREE_TEXT
 from analysis_lib.listings.headers import BEST, EXACT, TIER, Proposal, has_word, read_header
 from analysis_lib.listings.lexicon import Lexicon
 from analysis_lib.listings.phrases import phrase
+from analysis_lib.listings.plain_roles import read_role
 
 QUANTITIES = ["price", *COUNTS, *AREAS]
 UNIT_OF = {"area_unit": "area", "land_area_unit": "land_area"}
@@ -72,20 +73,18 @@ class Candidate:
 
 def _values(role: str, column: pd.Series, words: Lexicon) -> pd.Series:
     text = cells.as_text(column)
-    readers = {
-        "price": lambda: prices.read_prices(column, words)["price"],
-        "coordinates": lambda: coordinates.read_coordinates(column)["latitude"],
-        "latitude": lambda: coordinates.read_degrees(column, 90),
-        "longitude": lambda: coordinates.read_degrees(column, 180),
-        "date": lambda: dates.read_dates(column, words=words),
-        "year": lambda: dates.read_years(column),
-        "month": lambda: dates.read_months(column, words),
-        "price_unit": lambda: prices.read_qualifiers(column, words),
-        "offer": lambda: kinds.read_offers(column, words),
-        "currency": lambda: text.where(text.map(phrase).isin(list(words.table("currencies"))) | text.str.isupper()),
-        **dict.fromkeys(UNIT_OF, lambda: text.map(lambda cell: areas.unit_in(cell, words)).astype(float)),
-    }
-    return readers[role]() if role in readers else text
+    match role:
+        case "price":
+            return prices.read_prices(column, words)["price"]
+        case "coordinates":
+            return coordinates.read_coordinates(column)["latitude"]
+        case "price_unit":
+            return prices.read_qualifiers(column, words)
+        case "currency":
+            return text.where(text.map(phrase).isin(list(words.table("currencies"))) | text.str.isupper())
+        case "area_unit" | "land_area_unit":
+            return areas.read_units(text, words)
+    return read_role(column, role, words)
 
 
 def objection(column: Candidate) -> str | None:
@@ -125,7 +124,7 @@ def _size_objection(role: str, sizes: pd.Series, units: pd.Series) -> str | None
     has_unit = units.notna().mean() > 0.5
     sizes, (low, high) = (sizes * units, SQUARE_METRES[role]) if has_unit else (sizes, BARE_AREAS[role])
     if sizes.count() >= ENOUGH and not low <= sizes.median() <= high:
-        return f"a median of {sizes.median():,.1f}{' m²' * bool(has_unit)} is no such area"
+        return f"a median of {sizes.median():,.1f}{' m²' if has_unit else ''} is no such area"
     return None
 
 

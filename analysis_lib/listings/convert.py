@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.listings import areas, cells, coordinates, counts, dates, kinds, labels, prices, titles
-from analysis_lib.listings.columns import AREAS, CATEGORIES, COLUMNS, COORDINATES, COUNTS
+from analysis_lib.listings.columns import AREAS, CATEGORIES, COLUMNS, COUNTS, FREE_TEXT
 from analysis_lib.listings.headers import ROLES, has_word, read_header, strange_words
 from analysis_lib.listings.lexicon import Lexicon
 from analysis_lib.listings.notes import Doubt, unknown_words_note
 from analysis_lib.listings.phrases import phrase
+from analysis_lib.listings.plain_roles import read_role
 from analysis_lib.listings.roles import Matches
 
 # These roles only help to read another.
@@ -31,8 +32,7 @@ class Conversion:
         self._guessed = {"price", "area"} - set(matches.given)
         self.file_units: dict[str, float] = {}
         self._settled = {*matches.ties, *matches.given}
-        account = [self._read(role, column) for role, column in self.raw.items() if role not in HELPERS]
-        self.matched = pd.DataFrame(account, columns=["column", "header", "filled", "unreadable", "examples"])
+        self.account = [self._read(role, column) for role, column in self.raw.items() if role not in HELPERS]
         self._complete()
         used = {header for role, header in matches.chosen.items() if role != "title"}
         others = {
@@ -48,16 +48,8 @@ class Conversion:
 
     def _read(self, role: str, column: pd.Series) -> tuple[object, ...]:
         """Add the role's column to the listings, and return its line of the account."""
-        read = (
-            self._price
-            if role == "price"
-            else self._area
-            if role in AREAS
-            else self._count
-            if role in COUNTS
-            else self._plain
-        )
-        values, unknown = read(role, column)
+        readers = {"price": self._price} | dict.fromkeys(AREAS, self._area) | dict.fromkeys(COUNTS, self._count)
+        values, unknown = readers.get(role, self._plain)(role, column)
         strange = strange_words(str(column.name), role, self.words) if role in self._guessed else []
         if strange and values.notna().any():
             doubt = f"{column.name!r} was taken as the {role}, though {strange[0]!r} is not understood."
@@ -76,23 +68,18 @@ class Conversion:
             points = coordinates.on_land(coordinates.read_coordinates(column, str(column.name)))
             self._add("longitude", points["longitude"])
             return self._add("latitude", points["latitude"]), None
-        if role in COORDINATES:
-            values = coordinates.read_degrees(column, 90 if role == "latitude" else 180)
-        elif role == "date":
-            values = cells.by_distinct(lambda own: dates.read_dates(own, self.day_first, self.words), column)
-            self.notes += dates.doubts(column) if self.day_first is None else []
-        elif role == "year":
-            values = cells.by_distinct(dates.read_years, column)
-        elif role == "month":
-            values = cells.by_distinct(lambda own: dates.read_months(own, self.words), column)
-        elif role == "offer":
-            values = kinds.read_offers(column, self.words)
-        elif role == "label":
-            values = cells.by_distinct(lambda own: labels.read_labels(own, self.words), column)
+        if role == "date" and self.day_first is None:
+            self.notes += dates.doubts(column)
+        if role == "label":
+            values = cells.by_distinct(labels.read_labels, column, self.words)
+        elif role in CATEGORIES:
+            values = _category(column)
         elif role == "listing_id":
-            values = cells.as_text(column).str.removesuffix(".0").replace("-1", np.nan)
+            values = _code(column)
+        elif role in FREE_TEXT:
+            values = cells.as_text(column).replace("-1", np.nan)
         else:
-            values = _category(column) if role in CATEGORIES else cells.as_text(column).replace("-1", np.nan)
+            values = cells.by_distinct(read_role, column, role, self.words, self.day_first)
         return self._add(role, values), None
 
     def _count(self, role: str, column: pd.Series) -> tuple[pd.Series, pd.Series]:
@@ -106,7 +93,7 @@ class Conversion:
         if "price_unit" in self.raw:
             added = prices.read_qualifiers(self.raw["price_unit"], self.words)
             column = (cells.as_text(column) + (" " + added).fillna("")).rename(column.name)
-        parsed = cells.by_distinct(lambda own: prices.read_prices(own, self.words), column)
+        parsed = cells.by_distinct(prices.read_prices, column, self.words)
         price, currency, per_year = parsed["price"], parsed["currency"], parsed["per_year"]
         header = read_header(str(column.name), self.words)
         if header.scale != 1 and not parsed["is_scaled"].eq(True).any():
@@ -118,21 +105,19 @@ class Conversion:
                 self._add("offer", per_year.notna().map({True: "rent", False: "sale"}).where(price.notna()))
         if "currency" in self.raw:
             known = self.words.table("currencies")
-            named = cells.by_distinct(
-                lambda own: cells.as_text(own).map(lambda cell: known.get(phrase(cell), cell), na_action="ignore"),
-                self.raw["currency"],
-            )
-            currency = named.astype("str").fillna(currency.astype("str"))
-        found = currency.where(price.notna()).value_counts().loc[lambda found: found > 0]
+            named = cells.as_text(self.raw["currency"])
+            currency = cells.map_distinct(named, lambda cell: known.get(phrase(cell))).fillna(named).fillna(currency)
+        found = currency[price.notna()].value_counts()
         self.currency = found.index[0] if len(found) else header.currency
         # A bare "$" beside "US$" is the same money only if its prices are of the same size.
-        sizes = np.log(price.groupby(currency, observed=True).median())
-        is_same = {
-            name: prices.same_currency(name, found.index[0], self.words)
-            and abs(sizes[name] - sizes[found.index[0]]) < 1.5
+        sizes = np.log(price.groupby(currency).median())
+        others = [
+            name
             for name in found.index
-        }
-        if others := [name for name in found.index if not is_same[name]]:
+            if not prices.same_currency(name, found.index[0], self.words)
+            or abs(sizes[name] - sizes[self.currency]) > 1.5
+        ]
+        if others:
             price = price.mask(currency.isin(others))
             self.notes.append(
                 f"Most prices are in {self.currency}. The {found[others].sum():,} in "
@@ -141,7 +126,7 @@ class Conversion:
         return self._add(role, price), parsed["unknown"]
 
     def _area(self, role: str, column: pd.Series) -> tuple[pd.Series, pd.Series]:
-        parsed = cells.by_distinct(lambda own: areas.read_areas(own, self.words), column)
+        parsed = cells.by_distinct(areas.read_areas, column, self.words)
         if f"{role}_unit" in self.raw:
             parsed = self._with_unit_column(parsed, cells.as_text(self.raw[f"{role}_unit"]))
         value, unit = parsed["value"], self._units(role, column, parsed)
@@ -171,8 +156,7 @@ class Conversion:
 
     def _with_unit_column(self, parsed: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
         """A cell with no unit of its own takes that column's. One that is not known makes the cell unreadable."""
-        named = cells.parse_distinct(names, lambda name: [areas.unit_in(name, self.words)], ["unit"])["unit"]
-        unit = parsed["unit"].fillna(named.astype(float))
+        unit = parsed["unit"].fillna(areas.read_units(names, self.words))
         is_unknown = unit.isna() & names.notna() & parsed["value"].notna()
         unknown = parsed["unknown"].astype("str").mask(is_unknown, names)
         return parsed.assign(unit=unit, value=parsed["value"].mask(is_unknown), unknown=unknown)
@@ -196,42 +180,39 @@ class Conversion:
         listings = self.listings
         parts = {name: listings.pop(name) for name in ("year", "month") if name in listings}
         if len(parts) == 2 and "date" not in listings:
-            listings["date"] = pd.to_datetime(pd.DataFrame(parts).assign(day=1), errors="coerce").astype(
-                "datetime64[us]"
-            )
+            listings["date"] = pd.to_datetime(parts | {"day": 1}, errors="coerce")
         for name in titles.READERS if "title" in self.raw else ():
             is_wanted = name not in listings and name not in self._settled
             if is_wanted and (found := titles.from_titles(self.raw["title"], name, self.words)) is not None:
-                listings[name], self.area_unit = found, "m²" if name == "area" else self.area_unit
+                listings[name] = found
+                if name == "area":
+                    self.area_unit = "m²"
                 self.notes.append(f"The column {name} is filled from the words of {self.raw['title'].name!r}.")
         if "property_type" in listings and "unit_type" not in listings:
-            _split_unit_type(listings, self.words)
+            split = cells.by_distinct(_split_unit_type, listings["property_type"], self.words)
+            if split[1].notna().any():
+                listings[["property_type", "unit_type"]] = split
         if "area" in listings and "land_area" in listings and listings["area"].isna().all():
             del listings["area"]
             self.area_unit = None
 
 
+def _code(column: pd.Series) -> pd.Series:
+    """Ids and categories as text. A spreadsheet may have made them floats, and some exports write -1 for none."""
+    return cells.as_text(column).str.removesuffix(".0").replace("-1", np.nan)
+
+
 def _category(column: pd.Series) -> pd.Series:
     """Text in which "House", "house " and "HOUSE" are one value, under its commonest spelling."""
-    codes, distinct = column.factorize()
-    names = (
-        cells.as_text(pd.Series(distinct))
-        .str.removesuffix(".0")
-        .replace("-1", np.nan)
-        .str.replace(r"\s+", " ", regex=True)
-    )
-    commonest_first = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(names)), kind="stable")
-    names = names.iloc[commonest_first]
-    usual = names.groupby(names.str.normalize("NFKC").str.casefold().str.rstrip(".")).transform("first").astype("str")
-    return usual.sort_index().reindex(codes).set_axis(column.index)
+    cell = column.value_counts().index.to_series()
+    names = _code(cell).str.replace(r"\s+", " ", regex=True)
+    usual = names.groupby(names.str.normalize("NFKC").str.casefold().str.rstrip(".")).transform("first")
+    return column.map(usual).astype("str")
 
 
-def _split_unit_type(listings: pd.DataFrame, words: Lexicon) -> None:
+def _split_unit_type(names: pd.Series, words: Lexicon) -> pd.DataFrame:
     """ "Condominium (Corner)" is a property type and a unit type."""
-    codes, names = listings["property_type"].factorize()
-    parts = pd.Series(names, dtype="str").str.extract(r"^([^(]*[^( ]) ?\((.+)\)$")
+    parts = names.str.extract(r"^([^(]*[^( ]) ?\((.+)\)$")
     # The brackets of "Residential Land (Land and Building)" change what it is.
-    parts = parts.where(kinds.not_homes(parts[0], words).isna() | kinds.not_homes(pd.Series(names), words).notna())
-    if parts[1].notna().any():
-        parts[0] = parts[0].fillna(pd.Series(names, dtype="str"))
-        listings[["property_type", "unit_type"]] = parts.reindex(codes).set_axis(listings.index)
+    parts = parts.where(kinds.not_homes(parts[0], words).isna() | kinds.not_homes(names, words).notna())
+    return parts.fillna({0: names})

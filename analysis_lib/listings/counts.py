@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -29,9 +28,8 @@ class Count(NamedTuple):
 
 @cache
 def _scanner(words: Lexicon, role: str) -> Scanner:
-    every = [words.phrases("count_words", name) for name in words.sections["count_words"]]
     return Scanner(
-        meaning("d", chain(words.table("area_units"), *every)),
+        meaning("d", words.table("area_units") | words.keys("count_words")),
         meaning("f", words.phrases("number_filler")),
         meaning("r", words.phrases("range_words")),
         meaning("p", [("+",)]),

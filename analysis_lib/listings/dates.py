@@ -5,32 +5,30 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from analysis_lib.listings import cells
 from analysis_lib.listings.lexicon import Lexicon, lexicon
 from analysis_lib.listings.notes import Doubt
-from analysis_lib.listings.phrases import LONGEST_CELL, fold
+from analysis_lib.listings.phrases import LONGEST_CELL, fold, phrase
 
 _SHORT_DATE = r"(?:^|[^\d\-/.: ] ?)(\d{1,2})[-/. ](\d{1,2})[-/. ]\d{2,4}"
 _ENGLISH = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 
 
-def _date_parts(text: pd.Series) -> pd.DataFrame:
-    return text.str.extract(_SHORT_DATE).dropna().astype(int)
+def _date_parts(column: pd.Series) -> pd.DataFrame:
+    """The first two numbers of each different date that ends with its year."""
+    return cells.as_text(column.drop_duplicates()).str.extract(_SHORT_DATE).dropna().astype(int)
 
 
 def day_order_is_unknown(column: pd.Series) -> bool:
     """Whether dates such as 03/09/2016 read as well one way as the other."""
-    parts = (
-        _date_parts(cells.as_text(column.drop_duplicates())) if cells.is_text(column) else pd.DataFrame({0: [], 1: []})
-    )
+    parts = _date_parts(column)
     return bool((parts[0] != parts[1]).any() and (parts <= 12).all(axis=None))
 
 
 def doubts(column: pd.Series) -> list[str]:
     """What the column leaves open about the order of day and month."""
-    parts = _date_parts(cells.as_text(column.drop_duplicates().astype("str")))
+    parts = _date_parts(column)
     if day_order_is_unknown(column):
         return [Doubt(
             "No date has a day above 12, so the order of day and month is unknown. They were read "
@@ -79,10 +77,10 @@ def _written(text: pd.Series, day_first: bool) -> pd.Series:
 
 def read_dates(column: pd.Series, day_first: bool | None = None, words: Lexicon | None = None) -> pd.Series:
     """Dates, with the order of day and month decided once for the column."""
-    if types.is_datetime64_any_dtype(column):
+    if column.dtype.kind == "M":
         return column.astype("datetime64[us]")
     numbers = cells.plain_numbers(column)
-    size = numbers.median() if numbers is not None and numbers.notna().any() else np.nan
+    size = np.nan if numbers is None else cells.median(numbers)
     if numbers is not None and 20_000 < size < 80_000:
         dates = pd.to_datetime(numbers.where(numbers.between(0, 1e5)), unit="D", origin="1899-12-30")
     elif size > 1e8:
@@ -92,7 +90,7 @@ def read_dates(column: pd.Series, day_first: bool | None = None, words: Lexicon 
     else:
         text = cells.as_text(column).str.replace(r"(:\d\d(?:\.\d+)?) ?(?:Z|[-+]\d\d(?::?\d\d)?)$", r"\1", regex=True)
         text = text.str.replace(r"^Q([1-4])\W?(\d{4})$", r"\2Q\1", regex=True)
-        for quarter in range(1, 5) if text.str.contains("Q", regex=False).any() else ():
+        for quarter in range(1, 5):
             text = text.str.replace(rf"^(\d{{4}})\W?Q{quarter}$", rf"\1-{3 * quarter - 2:02}", regex=True)
         # A spreadsheet shows July 2022 as Jul-22.
         text = text.str.replace(r"^([A-Za-z]{3})-(\d\d)$", r"1 \1 \2", regex=True)
@@ -112,12 +110,14 @@ def read_dates(column: pd.Series, day_first: bool | None = None, words: Lexicon 
 
 def read_months(column: pd.Series, words: Lexicon) -> pd.Series:
     """Months from 1 to 12, from numbers or names."""
-    text, names = cells.as_text(column), {" ".join(name): month for name, month in words.table("months").items()}
-    named = text.map(lambda cell: names.get(fold(cell).rstrip(".")), na_action="ignore").astype(float)
-    months = pd.to_numeric(text, errors="coerce").astype(float).fillna(named)
+    text = cells.as_text(column)
+    named = cells.map_distinct(
+        text.mask(text.str.contains(r"\d")), lambda cell: words.table("months").get(phrase(cell)), float
+    )
+    months = cells.positive(text).fillna(named)
     return months.where(months.isin(range(1, 13)))
 
 
 def read_years(column: pd.Series) -> pd.Series:
-    years = pd.to_numeric(cells.as_text(column), errors="coerce").astype(float)
+    years = cells.positive(cells.as_text(column))
     return years.where(years.isin(range(1800, 2200)))

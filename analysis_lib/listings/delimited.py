@@ -97,11 +97,8 @@ def read_delimited(name: str, text: str, find_header: FindHeader, notes: list[st
     if len(top) > first + 1 and all(len(row) == len(header) + 1 and row[-1] for row in top[first:]):
         # R writes each row's name with no header over it.
         names = [row[0] for row in top[first:]]
-        header = (
-            ["row", *header]
-            if all(map(str.isdigit, names)) and len(set(names)) == len(names) and '"' in text[:2]
-            else header
-        )
+        if all(map(str.isdigit, names)) and len(set(names)) == len(names) and '"' in text[:2]:
+            header = ["row", *header]
     width, below = len(header), chain(top[first:], rows)
     blocks: list[pa.Array] = []
     short: list[int] = []
@@ -114,9 +111,11 @@ def read_delimited(name: str, text: str, find_header: FindHeader, notes: list[st
 
     for block in map(list, batched(below, BLOCK_ROWS, strict=False)):
         for at in [at for at, row in enumerate(block) if len(row) != width]:
+            number = len(blocks) * BLOCK_ROWS + at + 1
             if any(cell.strip() for cell in block[at][width:]):
-                raise refuse(len(blocks) * BLOCK_ROWS + at + 1, f"{len(block[at])} cells under {width} headers")
-            short += [len(blocks) * BLOCK_ROWS + at + 1] * (1 < len(block[at]) < width)
+                raise refuse(number, f"{len(block[at])} cells under {width} headers")
+            if 1 < len(block[at]) < width:
+                short.append(number)
             block[at] = (block[at] + [""] * width)[:width]
         blocks.append(pa.array(chain.from_iterable(block), pa.large_string(), size=width * len(block)))
     cells = pa.chunked_array(blocks, pa.large_string()).combine_chunks()

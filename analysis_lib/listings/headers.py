@@ -120,7 +120,8 @@ def read_header(header: str, words: Lexicon) -> Header:
     for token in known.scanner.scan(text)[1]:
         if token.kind in "ul":
             found = found._replace(unit=token.value) if np.isnan(found.unit) or token.kind == "u" else found
-            names += ["<plot>" if token.value > LAND_UNIT else "<unit>"] * (token.kind == "u")
+            if token.kind == "u":
+                names.append("<plot>" if token.value > LAND_UNIT else "<unit>")
         elif token.kind == "c":
             found, names = found._replace(currency=found.currency or token.value), [*names, "<money>"]
         elif token.kind == "m":

@@ -21,7 +21,7 @@ def read_labels(column: pd.Series, words: Lexicon) -> pd.Series:
 
 def as_labels(column: pd.Series) -> pd.Series:
     """1, 0 or missing for each row; a value that means none of them is an error."""
-    labels = cells.by_distinct(lambda distinct: read_labels(distinct, lexicon()), cells.typed(column))
+    labels = cells.by_distinct(read_labels, cells.typed(column), lexicon())
     if cells.is_text(labels):
         values = labels.dropna().drop_duplicates().head(500)
         unknown = [value for value in values if cells.is_text(read_labels(pd.Series([value]), lexicon()))]

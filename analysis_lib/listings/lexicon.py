@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,14 @@ from analysis_lib.listings.phrases import Phrase, phrase
 
 type Words = str | Path | Mapping[str, Any] | None
 FOLDER = Path(__file__).parent / "words"
-NUMBER_SECTIONS = ("multipliers", "area_units", "length_units", "rent_periods", "months")
+_LIST = str | list[str]
+_LISTS = dict[str, _LIST]
+_SECTION_TYPES = {
+    **dict.fromkeys(["multipliers", "area_units", "length_units", "rent_periods", "months"], dict[str, PositiveFloat]),
+    **dict.fromkeys(["abbreviations", "currencies"], dict[str, str]),
+    "number_words": dict[str, int],
+    "local_multipliers": dict[str, dict[str, PositiveFloat]],
+}
 
 
 class Lexicon:
@@ -24,7 +31,7 @@ class Lexicon:
 
     def __init__(self, sections: Mapping[str, Any]) -> None:
         self.sections = sections
-        self._tables: dict[str, dict[Phrase, Any]] = {}
+        self.table = cache(self._table)
 
     def entries(self, section: str, key: str | None = None) -> list[str]:
         """A list as it is written."""
@@ -33,16 +40,14 @@ class Lexicon:
     def phrases(self, section: str, key: str | None = None) -> list[Phrase]:
         return [phrase(entry) for entry in self.entries(section, key)]
 
-    def table(self, section: str) -> dict[Phrase, Any]:
-        """A mapping by phrase: what CLDR has for it, and over that our own entries."""
-        if section not in self._tables:
-            entries = self._from_cldr.get(section, {}) | self.sections.get(section, {})
-            self._tables[section] = {phrase(text): value for text, value in entries.items()}
-        return self._tables[section]
+    def keys(self, section: str) -> dict[Phrase, str]:
+        """Every phrase in a mapping of lists, with the key of its list."""
+        return {entry: key for key in self.sections[section] for entry in self.phrases(section, key)}
 
-    @cached_property
-    def _from_cldr(self) -> dict[str, dict[str, Any]]:
-        return cldr.words(tuple(self.entries("languages")))
+    def _table(self, section: str) -> dict[Phrase, Any]:
+        """A mapping by phrase: what CLDR has for it, and over that our own entries."""
+        entries = cldr.words(tuple(self.entries("languages"))).get(section, {}) | self.sections.get(section, {})
+        return {phrase(text): value for text, value in entries.items()}
 
 
 def listed(words: str | list[str]) -> list[str]:
@@ -80,12 +85,7 @@ def own_words(words: Words) -> dict[str, Any]:
 
 
 def _section_type(name: str) -> Any:
-    if name in NUMBER_SECTIONS:
-        return dict[str, PositiveFloat]
-    if name in ("abbreviations", "currencies"):
-        return dict[str, str]
-    special = {"number_words": dict[str, int], "local_multipliers": dict[str, dict[str, PositiveFloat]]}
-    return special.get(name, str | list[str] if isinstance(_built_in()[name], str) else dict[str, str | list[str]])
+    return _SECTION_TYPES.get(name, _LIST if isinstance(_built_in()[name], str) else _LISTS)
 
 
 def lexicon(own: Mapping[str, Any] | None = None) -> Lexicon:
@@ -103,7 +103,7 @@ def _lexicon(own: str) -> Lexicon:
         elif name == "headers":
             # A user's header words come before ours.
             sections[name] = known | {role: [", ".join(listed(words)), *known[role]] for role, words in added.items()}
-        elif _section_type(name) == dict[str, str | list[str]]:
+        elif _section_type(name) is _LISTS:
             sections[name] = known | {key: [known.get(key, ""), *listed(words)] for key, words in added.items()}
         else:
             sections[name] = known | added

@@ -20,9 +20,9 @@ DIRECTIONS = ["North", "North-east", "East", "South-east", "South", "South-west"
 
 def place_columns(listings: pd.DataFrame, points: pd.DataFrame) -> pd.DataFrame:
     """The region, and other columns whose whole header names a kind of place: finest first, and nothing personal."""
-    words, places = lexicon(listings.attrs.get("words")), {}
+    places = {}
     for name in listings:
-        found = proposals(str(name), words).get("region") if name not in COLUMNS else None
+        found = proposals(str(name), lexicon()).get("region") if name not in COLUMNS else None
         # A score off its tier means a word that is not known, as in "agent's town".
         is_place = found is not None and not found.needs_proof and (BEST - found.score) % TIER == 0
         if (name == "region" or is_place) and cells.is_text(column := listings[name]):

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from itertools import chain, product
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -38,10 +38,9 @@ def rent_periods(words: Lexicon) -> dict[Phrase, float]:
 @cache
 def _scanner(words: Lexicon) -> Scanner:
     units = words.table("area_units") | words.table("length_units")
-    counts = [words.phrases("count_words", name) for name in words.sections["count_words"]]
     header = [phrase(entry.rstrip("!")) for tier in words.sections["headers"]["price"] for entry in tier.split(",")]
     return Scanner(
-        meaning("u", chain(units, *counts)),
+        meaning("u", units | words.keys("count_words")),
         meaning("d", [per + unit for per, unit in product(words.phrases("per_words"), units)]),
         meaning("t", words.table("durations")),
         meaning("c", words.table("currencies")),
@@ -148,19 +147,21 @@ def read_prices(column: pd.Series, words: Lexicon | None = None) -> pd.DataFrame
     # "1.2m" says nothing of how the column groups its thousands.
     mark = cells.column_mark(text[~text.str.contains(r"\d\s?[kKmM]")])
     parsed = cells.parse_distinct(text, lambda cell: parse_price(cell, scanner, mark, local), list(Price._fields))
-    parsed = parsed.astype({"price": float, "currency": "category", "per_year": float})
+    parsed = parsed.astype({"price": float, "currency": "str", "per_year": float})
     return parsed.assign(price=parsed["price"].where(parsed["price"] > 0))
 
 
 def read_qualifiers(column: pd.Series, words: Lexicon) -> pd.Series:
     """What a column such as "Weekly", "Cr" or "per m2" adds to the price beside it. Missing where it adds nothing."""
 
-    def words_to_add(cell: str) -> list[str | None]:
+    def words_to_add(cell: str) -> str | None:
         shape = _scanner(words).scan(cell)[0].strip("f")
         is_rate = shape == "d" and cell.split()[-1] not in words.entries("not_price_words")
-        return [f"per {cell}" if shape == "t" else cell if shape in ("p", "m") or is_rate else None]
+        if shape == "t":
+            return f"per {cell}"
+        return cell if shape in ("p", "m") or is_rate else None
 
-    return cells.parse_distinct(cells.as_text(column), words_to_add, ["words"])["words"].astype("str")
+    return cells.map_distinct(cells.as_text(column), words_to_add)
 
 
 def same_currency(one: str, other: str, words: Lexicon) -> bool:

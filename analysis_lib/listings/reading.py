@@ -1,18 +1,20 @@
 """`read_listings`: any export in, one row per listing out."""
 
 import warnings
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from analysis_lib.errors import InputError, did_you_mean
-from analysis_lib.listings import cells, registry
+from analysis_lib.listings import cells, kinds, registry
 from analysis_lib.listings.checked_queues import once_each
-from analysis_lib.listings.columns import COLUMNS
+from analysis_lib.listings.columns import CHOSEN_MARKET, COLUMNS, EXCLUDED_AS, NOT_A_HOME
 from analysis_lib.listings.convert import Conversion
 from analysis_lib.listings.files import FileReader
 from analysis_lib.listings.headers import ROLES, find_header
@@ -32,7 +34,9 @@ class Reading:
     """Listings, with an account of how they were read.
 
     `matched` has a row for each role that has a column, and `chosen` is a `columns` that repeats the choice.
-    `file_units` has the square metres in the unit in which the file mostly gives each area.
+    `units` has the listings' ``currency`` and ``area_unit``, each ``None`` if unknown, and `file_units` the
+    square metres in the unit in which the file mostly gives each area. `unsettled` says what to do about each
+    role for which two columns tie, or whose cells have only unknown words.
     """
 
     listings: pd.DataFrame
@@ -42,6 +46,8 @@ class Reading:
     source: Source
     options: dict[str, Any]
     file_units: dict[str, float]
+    units: dict[str, str | None]
+    unsettled: dict[str, str]
 
     @property
     def data_set(self) -> registry.DataSet | None:
@@ -54,10 +60,15 @@ class Reading:
     def read_alike(self, source: Source) -> Reading:
         """Read new listings as these were read: under the same headers, and in the same unit."""
         new = read_source(source, **self.options)
-        theirs, ours = new.listings.attrs, self.listings.attrs
-        if "area" in new.listings and "area" in self.listings and theirs["area_unit"] != ours["area_unit"]:
+        if "area" in new.listings and "area" in self.listings and new.units["area_unit"] != self.units["area_unit"]:
             raise InputError("Only one of data and new_listings names its unit of area. Set area_unit for the other.")
         return new
+
+    def require(self, *roles: str) -> None:
+        """Stop, with the way out, if the file leaves one of these roles unsettled."""
+        for role in roles:
+            if role in self.unsettled:
+                raise InputError(self.unsettled[role])
 
 
 def read_listings(
@@ -95,7 +106,9 @@ def read_listings(
     Returns
     -------
     DataFrame
-        Its ``attrs`` hold the ``currency`` and the ``area_unit``, each ``None`` if unknown.
+        Its ``attrs`` hold the ``currency`` and the ``area_unit``, each ``None`` if unknown. Where `market`,
+        `words` or a named data set rules rows out, the column ``chosen_market``, ``not_a_home`` or
+        ``excluded_as`` says so, for `clean`.
 
     Examples
     --------
@@ -138,76 +151,87 @@ def read_source(
     Returns
     -------
     Reading
-        With the ``listings``, the table of what was ``matched``, the ``notes``, and ``read_alike(source)``
-        to read new listings in the same way.
+        With the ``listings``, their ``units``, the table of what was ``matched``, the ``notes``, and
+        ``read_alike(source)`` to read new listings in the same way. ``require("price")`` stops with the
+        reader's own question if two columns tie for that role, or none of its cells was understood.
 
     Examples
     --------
     >>> read_source("king-county").matched.loc["area", "header"]
     'sqft_living'
     """
-    columns, earlier = dict(columns or {}), source.attrs if isinstance(source, pd.DataFrame) else {}
+    columns = dict(columns or {})
     check_roles(columns)
     if market not in (None, *OTHER_OFFER):
         raise InputError(f"market cannot be {market!r}. Choose sale or rent.")
-    options: dict[str, Any] = {
-        "words": own_words(words) or earlier.get("words"),
-        "market": market or earlier.get("market"),
-    }
-    vocabulary, known = lexicon(options["words"]), registry.registered(source)
-    hints = {**(known.columns if known else {}), **(hints or {})}
+    words = own_words(words)
+    vocabulary = lexicon(words)
+    known = registry.registered(source) or registry.UNREGISTERED
+    hints = {**known.columns, **(hints or {})}
+    area_unit = area_unit or known.area_unit
     files = FileReader(vocabulary, list(filter(None, [*columns.values(), *hints.values()])), encoding)
     raw, settled = _raw_tables(source, files)
-    every_header = list(dict.fromkeys(header for table in raw.values() for header in table))
+    every_header = list(dict.fromkeys(chain(*raw.values())))
     for role, name in columns.items():
         if name and not find_header(name, every_header):
             raise InputError(f"columns: there is no header {name!r} for {role}. {did_you_mean(name, every_header)}")
 
     notes = files.notes
     matches = _match_tables(raw, {**hints, **settled, **columns}, columns, vocabulary, notes)
-    area_unit = earlier.get("area_unit") or area_unit or (known.area_unit if known else None)
     parts = [Conversion(raw[name], match, vocabulary, area_unit, day_first) for name, match in matches.items()]
+    listings = _stacked(parts)
+    units = _shared_units(parts, known.currency)
+    listings.attrs = units
+    if known.exclude:
+        is_excluded = listings.isin(known.exclude).any(axis=1)
+        listings[EXCLUDED_AS] = is_excluded.map({True: known.exclude_reason})
+    if "property_type" in listings and words.keys() & kinds.SECTIONS:
+        listings[NOT_A_HOME] = kinds.not_homes(listings["property_type"], vocabulary)
+    if market:
+        listings[CHOSEN_MARKET] = market
+
+    unsettled = {role: tie_message(role, tied) for match in matches.values() for role, tied in match.ties.items()}
+    passed_over = {role: found for match in matches.values() for role, found in match.passed_over.items() if found}
+    notes += map(Doubt, unsettled.values())
+    for part in parts:
+        notes += [*part.notes, *part.unknown_words.values()]
+        for role, note in part.unknown_words.items():
+            if role in listings and listings[role].isna().all():
+                unsettled[role] = f"No cell of the column {role!r} could be read. {note}"
+    notes += _overall_notes(listings, unsettled, units["currency"])
+    for role in COLUMNS:
+        if role not in listings and role not in unsettled:
+            notes += [
+                f"{name!r} was not taken as the {role}: {why}." for name, why in passed_over.get(role, {}).items()
+            ]
+    chosen = dict(ChainMap(*(match.chosen for match in matches.values())))
+    options = {
+        "area_unit": area_unit,
+        "day_first": day_first,
+        "encoding": encoding,
+        "words": words,
+        "market": market,
+        "hints": hints | columns | chosen,
+    }
+    matched = _account(parts, passed_over)
+    notes = list(dict.fromkeys(notes))
+    return Reading(listings, matched, chosen, notes, source, options, parts[0].file_units, units, unsettled)
+
+
+def _stacked(parts: list[Conversion]) -> pd.DataFrame:
+    """The tables as one, with our columns first."""
     listings = pd.concat(once_each([part.listings for part in parts]), ignore_index=True)
-    listings = listings[[c for c in COLUMNS if c in listings] + [c for c in listings if c not in COLUMNS]]
     for name in listings.columns[listings.dtypes == "object"]:
         listings[name] = cells.typed(listings[name])
-
-    ties = {role: tied for match in matches.values() for role, tied in match.ties.items()}
-    unreadable = {role: str(note) for part in parts for role, note in part.unknown_words.items()}
-    options["unreadable"] = {
-        role: why for role, why in unreadable.items() if role in listings and listings[role].isna().all()
-    }
-    options["exclude"] = (known.exclude, known.exclude_reason) if known and known.exclude else earlier.get("exclude")
-    listings.attrs = {
-        "currency": _shared(parts, "currency") or earlier.get("currency") or (known.currency if known else None),
-        "area_unit": _shared(parts, "area_unit"),
-        "ties": ties,
-        **{name: value for name, value in options.items() if value},
-    }
-    notes += [Doubt(tie_message(role, tied)) for role, tied in ties.items()]
-    notes += [note for part in parts for note in [*part.notes, *part.unknown_words.values()]]
-    notes += _overall_notes(listings)
-    chosen = {role: header for match in reversed(matches.values()) for role, header in match.chosen.items()}
-    passed_over = {role: found for match in matches.values() for role, found in match.passed_over.items() if found}
-    notes += [
-        f"{header!r} was not taken as the {role}: {why}."
-        for role in COLUMNS
-        for header, why in passed_over.get(role, {}).items()
-        if role not in listings and role not in ties
-    ]
-    again = {"area_unit": area_unit, "day_first": day_first, "encoding": encoding, "hints": hints | columns | chosen}
-    again |= {name: options[name] for name in ("words", "market")}
-    return Reading(
-        listings, _account(parts, passed_over), chosen, list(dict.fromkeys(notes)), source, again, parts[0].file_units
-    )
+    return listings[listings.filter(COLUMNS).columns.union(listings.columns, sort=False)]
 
 
-def _overall_notes(listings: pd.DataFrame) -> list[str]:
+def _overall_notes(listings: pd.DataFrame, unsettled: dict[str, str], currency: str | None) -> list[str]:
     known = listings.columns.intersection(COLUMNS)
-    if "price" not in [*known, *listings.attrs["ties"]] and len(known) < min(2, listings.shape[1] / 3):
+    if "price" not in [*known, *unsettled] and len(known) < min(2, listings.shape[1] / 3):
         return [Doubt("Hardly a header was understood. Set columns to name their roles, as in {price: its header}.")]
-    price, area = (cells.median(listings.get(name, pd.Series())) for name in ("price", "area"))
-    if price < (min(1_000, 5 * area) if area > 0 else 100) and not listings.attrs["currency"]:
+    price, area = listings.reindex(columns=["price", "area"]).median()
+    if price < (min(1_000, 5 * area) if area > 0 else 100) and not currency:
         return [
             f"The scale of the prices is unknown. Their median is {price:,.4g}; "
             "if that is in thousands or lakhs, so is every result."
@@ -221,8 +245,11 @@ def _by_reason(reasons: dict[str, str]) -> str:
 
 
 def _account(parts: list[Conversion], passed_over: dict[str, dict[str, str]]) -> pd.DataFrame:
-    by_role = pd.concat([part.matched for part in parts]).groupby("column", sort=False)
-    account = by_role.first().assign(filled=by_role["filled"].sum(), unreadable=by_role["unreadable"].sum())
+    lines = pd.DataFrame(
+        chain(*(part.account for part in parts)), columns=["column", "header", "filled", "unreadable", "examples"]
+    )
+    how = {"header": "first", "filled": "sum", "unreadable": "sum", "examples": "first"}
+    account = lines.groupby("column", sort=False).agg(how)
     account["passed over"] = [_by_reason(passed_over.get(role, {})) for role in account.index]
     return account.fillna("")
 
@@ -230,18 +257,15 @@ def _account(parts: list[Conversion], passed_over: dict[str, dict[str, str]]) ->
 def require_columns(listings: pd.DataFrame, names: Iterable[str], purpose: str) -> None:
     """Stop, with the way out, unless the listings have values in each named column."""
     for name in names:
-        if tied := listings.attrs.get("ties", {}).get(name):
-            raise InputError(tie_message(name, tied))
         if name not in listings:
             example = f'If it has another header, add the columns entry {{"{name}": "that header"}}. '
             raise InputError(
                 f"{purpose} needs the column {name!r}, which the data lacks. "
                 + (example if name in COLUMNS else "")
-                + did_you_mean(name, map(str, listings.columns))
+                + did_you_mean(name, map(str, listings))
             )
         if listings[name].isna().all():
-            why = listings.attrs.get("unreadable", {}).get(name, "")
-            raise InputError(f"{purpose} needs the column {name!r}, but no cell of it could be read. {why}".strip())
+            raise InputError(f"{purpose} needs the column {name!r}, but no cell of it could be read.")
 
 
 def _raw_tables(source: Source, files: FileReader) -> tuple[dict[str, pd.DataFrame], Columns]:
@@ -288,12 +312,12 @@ def _match_tables(
     return kept
 
 
-def _shared(parts: list[Conversion], what: str) -> str | None:
-    """The one currency or area unit of all the tables."""
-    column = "price" if what == "currency" else "area"
-    values = {getattr(part, what) for part in parts if column in part.listings}
-    if len(values - {None}) > 1:
-        raise InputError(f"The files are priced in {' and '.join(sorted(values - {None}))}. Run each by itself.")
-    if what == "area_unit" and len(values) > 1:
+def _shared_units(parts: list[Conversion], known_currency: str | None) -> dict[str, str | None]:
+    """The one currency and unit of area of all the tables."""
+    currencies = sorted({part.currency for part in parts if part.currency})
+    area_units = {part.area_unit for part in parts if "area" in part.listings}
+    if len(currencies) > 1:
+        raise InputError(f"The files are priced in {' and '.join(currencies)}. Run each by itself.")
+    if len(area_units) > 1:
         raise InputError("Only some of the files name the unit of area. Set area_unit for the rest.")
-    return next(iter(values - {None}), None)
+    return {"currency": next(iter(currencies), known_currency), "area_unit": next(iter(area_units), None)}

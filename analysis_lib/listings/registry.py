@@ -89,6 +89,10 @@ class DataSet:
                 ) from error
 
 
+# What is known of a user's own file.
+UNREGISTERED = DataSet("", "", "", "", "", [], {})
+
+
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -33,7 +33,7 @@ def row_keys(table: pd.DataFrame) -> np.ndarray:
 
 def identifier_columns(listings: pd.DataFrame) -> list[str]:
     """Columns that name a row and say nothing of the home: ids, links, e-mails, row counters."""
-    found = [name for name in ("listing_id", ORIGINAL_ROW) if name in listings]
+    found = list(listings.filter(["listing_id", ORIGINAL_ROW]))
     for name in listings.columns.difference([*COLUMNS, ORIGINAL_ROW], sort=False):
         values = listings[name].dropna()
         if len(values) < 20 or values.dtype.kind in "bM":
@@ -57,7 +57,7 @@ def identifier_columns(listings: pd.DataFrame) -> list[str]:
 
 def text_keys(listings: pd.DataFrame) -> dict[str, np.ndarray]:
     """For the address and the description, a hash that the rows of one home share, or else 0."""
-    attributes = listings[[name for name in ATTRIBUTES if name in listings]]
+    attributes = listings.filter(ATTRIBUTES)
     keys = {}
     for name in listings.columns.intersection(["address", "description"]):
         text = _plain_text(listings[name])
@@ -81,37 +81,35 @@ class IdIndex:
 
     def __init__(self, listings: pd.DataFrame) -> None:
         ids, self.details = _ids_and_details(listings)
-        rows = np.flatnonzero(~pd.DataFrame(self.details).assign(id=ids).duplicated())
-        rows = rows[without_templates(ids[rows]) != 0]
-        self.rows = rows[np.argsort(ids[rows], kind="stable")]
-        self.ids = ids[self.rows]
+        distinct = ids[~pd.DataFrame(self.details).assign(id=ids).duplicated()]
+        self.ids = distinct[without_templates(distinct.to_numpy()) != 0].reset_index(name="id")
 
     def find(self, listings: pd.DataFrame) -> np.ndarray:
         """For each listing, the first indexed row of the same home, or -1."""
         ids, details = _ids_and_details(listings)
-        start, stop = (np.searchsorted(self.ids, ids, side) for side in ("left", "right"))
-        found = np.full(len(ids), -1)
-        for offset in range((stop - start).max(initial=0)):
-            asking = np.flatnonzero((start + offset < stop) & (found < 0))
-            rows = self.rows[start[asking] + offset]
-            gaps, most = np.abs(details[asking] - self.details[rows]), list(TOLERANCES.values())
-            agree = (gaps > most).sum(axis=1) <= ((gaps <= most).sum(axis=1) >= ENOUGH_TO_FORGIVE)
-            found[asking[agree]] = rows[agree]
-        return found
+        pairs = ids.reset_index(name="id").merge(self.ids, on="id")
+        asking, known = pairs["index_x"], pairs["index_y"]
+        gaps, most = np.abs(details[asking] - self.details[known]), list(TOLERANCES.values())
+        agree = (gaps > most).sum(axis=1) <= ((gaps <= most).sum(axis=1) >= ENOUGH_TO_FORGIVE)
+        return known[agree].groupby(asking).min().reindex(ids.index, fill_value=-1).to_numpy()
 
 
-def _ids_and_details(listings: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def _ids_and_details(listings: pd.DataFrame) -> tuple[pd.Series, np.ndarray]:
     """A hash of each id, or 0, and the details in `TOLERANCES` as numbers."""
-    details = np.full((len(listings), len(TOLERANCES)), np.nan, np.float32)
-    for i, name in enumerate(TOLERANCES):
-        if name in listings and name in (*AREAS, *COORDINATES, *COUNTS):
-            numbers = pd.to_numeric(listings[name], errors="coerce").astype(float)
-            details[:, i] = np.log(numbers.where(np.isfinite(numbers) & (numbers > 0))) if name in AREAS else numbers
-        elif name in listings:
-            text = cells.by_distinct(_plain_text, listings[name])
-            details[:, i] = np.where(text.isna(), np.nan, pd.util.hash_array(text.to_numpy()) % 2**24)
-    ids = cells.as_text(listings["listing_id"])
-    return np.where(ids.isna(), 0, pd.util.hash_array(ids.to_numpy(), categorize=False)), details
+    details = listings.reindex(columns=list(TOLERANCES))
+    for name, column in details.items():
+        if name in AREAS:
+            details[name] = np.log(cells.positive(column))
+        elif name in COORDINATES + COUNTS:
+            details[name] = pd.to_numeric(column, errors="coerce")
+        else:
+            # A float32 holds 24 bits exactly.
+            details[name] = cells.by_distinct(lambda own: _hashes(_plain_text(own)) % 2**24, column).replace(0, np.nan)
+    return _hashes(cells.as_text(listings["listing_id"])).reset_index(drop=True), details.to_numpy(np.float32)
+
+
+def _hashes(text: pd.Series) -> pd.Series:
+    return pd.util.hash_pandas_object(text, index=False).where(text.notna(), 0)
 
 
 def _is_unit_level(address: pd.Series, listings: pd.DataFrame) -> pd.Series:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from analysis_lib.errors import InputError
 from analysis_lib.listings import cells
-from analysis_lib.listings.columns import COORDINATES
+from analysis_lib.listings.columns import CHOSEN_MARKET, COORDINATES
 
 TOKEN, BULK = "a token price", "one sale repeated for each of its homes"
 OTHER_OFFER = {"sale": "a rent among sales", "rent": "a sale among rents"}
@@ -26,12 +26,13 @@ def price_faults(listings: pd.DataFrame) -> pd.Series:
     """Why each listing's price should teach no model, and "" where it may.
 
     Every test uses medians, so faults cannot hide each other. A file that is about half rents
-    needs ``attrs["market"]``, which `read_listings` sets.
+    needs the column ``chosen_market``, which `read_listings` adds when given a `market`.
 
     >>> price_faults(pd.DataFrame({"price": [1, 310, *range(300_000, 400_000, 10_000)]}))[:3].tolist()
     ['a token price', 'price slipped by about 1,000x', '']
     """
-    rows, wanted = listings.reset_index(drop=True), listings.attrs.get("market")
+    rows = listings.reset_index(drop=True)
+    wanted = rows[CHOSEN_MARKET].mode().get(0) if CHOSEN_MARKET in rows else None
     faults = pd.Series("", rows.index, dtype="str")
     if "price" not in rows:
         return faults.set_axis(listings.index)

@@ -20,19 +20,17 @@ from analysis_lib.plots.models import (
     pair_plot,
     scores_by_fold,
 )
-from analysis_lib.plots.rankings import calibration, daily_finds, fakes_found, precision_recall
+from analysis_lib.plots.rankings import fakes_found
 from analysis_lib.plots.shap_values import shap_summary
 from analysis_lib.plots.style import use_style
 from analysis_lib.plots.values import backtest_errors, drivers, index_lines
 
 __all__ = [
     "backtest_errors",
-    "calibration",
     "changes",
     "cluster_map",
     "component_prices",
     "components",
-    "daily_finds",
     "drivers",
     "error_curves",
     "error_maps",
@@ -43,7 +41,6 @@ __all__ = [
     "index_lines",
     "kmeans_steps",
     "pair_plot",
-    "precision_recall",
     "profile_bars",
     "scores_by_fold",
     "shap_summary",

@@ -1,1 +1,1 @@
-"""The Malaysia paper's labels, planted fakes and the review queue."""
+"""The moderator's tool: checks of each listing, a score that learns from verdicts, and the queue's file."""

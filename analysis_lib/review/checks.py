@@ -8,15 +8,13 @@ import pandas as pd
 from analysis_lib.listings.cleaning import MIN_ROWS
 from analysis_lib.listings.repeats import linked_groups
 from analysis_lib.listings.screening import TOKEN, price_faults
-from analysis_lib.review import detail_checks, misfits, price_checks, reuse_checks
-from analysis_lib.review.clues import Clue
+from analysis_lib.review import columns, detail_checks, misfits, price_checks, reuse_checks
 from analysis_lib.review.wording import quotable
 from analysis_lib.valuation.expected_prices import valuations
 from analysis_lib.valuation.peers import local_levels, peer_prices
 
 # A listing with this many points for its details says nothing of what is usual to ask.
 DISTRUSTED = 2
-THIN_AT_LEAST = 1 / 3
 
 
 class Rows(NamedTuple):
@@ -31,64 +29,65 @@ class Rows(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """Each check's clue by its name, and what the checks measured on the way."""
+    """Each check's points and reasons, and what the checks measured on the way."""
 
-    clues: dict[str, Clue]
+    points: pd.DataFrame
+    reasons: list[pd.Series]
     signals: pd.DataFrame
     contacts: pd.DataFrame
     agreements: dict[tuple[str, str], pd.Series]
 
-    @property
-    def points(self) -> pd.DataFrame:
-        return pd.DataFrame({name: clue.points for name, clue in self.clues.items()})
-
 
 def run_checks(rows: Rows, seed: int) -> Findings:
     """The details come first, since they decide whose prices may set the local level."""
-    table, inputs, price = rows.table, rows.inputs, rows.price
-    agreements, contacts = detail_checks.agreements(inputs), reuse_checks.contacts(table)
-    clues = {
+    table, inputs, price, listing, home, is_new = rows
+    agreements = detail_checks.agreements(inputs)
+    contacts = columns.contacts(table)
+    checks = {
         "conflict": detail_checks.conflicts(inputs, agreements),
         "thin": detail_checks.thinness(inputs),
         "rare": detail_checks.rarities(inputs),
-        "burst": reuse_checks.bursts(inputs, contacts, rows.listing),
+        "burst": reuse_checks.bursts(inputs, contacts, listing),
         "copied text": reuse_checks.copied_text(inputs),
-        "copied details": reuse_checks.copied_details(inputs, price, rows.listing),
+        "copied details": reuse_checks.copied_details(inputs, price, listing),
     }
-    faults = price_faults(table[~rows.is_new]).reindex(table.index)
+    points = pd.DataFrame({name: check.points for name, check in checks.items()})
+    faults = price_faults(table[~is_new]).reindex(table.index)
     in_market = price.notna() & faults.eq("")
 
-    def trusted() -> pd.Series:
-        return _enough(in_market & (sum(clue.points for clue in clues.values()) < DISTRUSTED), in_market, rows.home)
+    def trusted(among: pd.Series) -> pd.Series:
+        """Those with few points, or the whole market if they are too few to set a level."""
+        chosen = among & (points.sum(axis=1) < DISTRUSTED)
+        return chosen if len(set(home[chosen])) >= MIN_ROWS else in_market
 
-    by_peers = local_levels(inputs, price, trusted())
-    clues["thin"] = _borne_out(clues["thin"], (by_peers["estimate"] - np.log(price)) / by_peers["scale"])
+    by_peers = local_levels(inputs, price, trusted(in_market))
+    points["thin"] *= _weight_of_gaps(points["thin"], (by_peers["estimate"] - np.log(price)) / by_peers["scale"])
     # A clone must not be valued from the listing that it copies, nor the other way round.
     twins = misfits.twin_groups(inputs)
-    teaches = _enough(trusted() & ~by_peers["is_cheap_crowd"], in_market, rows.home)
-    by_model = valuations(inputs, price, teaches.to_numpy(), linked_groups([rows.home + 1, twins + 1]), seed)
+    is_training = trusted(in_market & ~by_peers["is_cheap_crowd"]).to_numpy()
+    by_model = valuations(inputs, price, is_training, linked_groups([home + 1, twins + 1]), seed)
     numbers = inputs.select_dtypes("number")
     if "area" in numbers:
         # The valuation ignores an impossibly small area, but here it is the very thing to find.
         numbers["area"] = pd.to_numeric(table["area"], errors="coerce")
-    parts = [
-        price_checks.expected_prices(price, by_peers, by_model),
-        misfits.relisting_signals(inputs, price.to_numpy(), rows.home, twins),
-        misfits.size_signals(numbers),
-    ]
-    signals = pd.concat(parts, axis=1).assign(is_token=faults.eq(TOKEN))
-    peers = peer_prices(inputs, price, trusted() & ~price_checks.is_cheap(signals))
+    signals = price_checks.price_residuals(price, by_peers, by_model).assign(
+        **misfits.size_residuals(numbers),
+        repeat_gap=misfits.undercut(inputs, price, home),
+        twin_gap=misfits.undercut(inputs, price, twins),
+        is_token=faults == TOKEN,
+    )
+    signals["undercut"] = signals.repeat_gap.fillna(signals.twin_gap)
+    peers = peer_prices(inputs, price, trusted(in_market) & ~signals.is_cheap)
     peers["place"] = quotable(inputs.reindex(columns=["region"])["region"])
-    return Findings({"price": price_checks.price_clue(signals, price, peers), **clues}, signals, contacts, agreements)
+    price_points, price_reasons = price_checks.check_price(signals, price, peers)
+    points.insert(0, "price", price_points)
+    reasons = [price_reasons, *(check.reasons for check in checks.values())]
+    return Findings(points, reasons, signals, contacts, agreements)
 
 
-def _enough(chosen: pd.Series, otherwise: pd.Series, home: np.ndarray) -> pd.Series:
-    return chosen if len(np.unique(home[chosen])) >= MIN_ROWS else otherwise
-
-
-def _borne_out(thin: Clue, shortfall: pd.Series) -> Clue:
+def _weight_of_gaps(thinness: pd.Series, shortfall: pd.Series) -> float:
     """On many portals gaps are mere carelessness. They count in full only where thin listings also ask less."""
     shortfall = shortfall.clip(-3, 3).fillna(0)
-    excess = np.average(shortfall, weights=thin.points + 1e-9) - shortfall[thin.points == 0].mean()
-    weight = THIN_AT_LEAST + (1 - THIN_AT_LEAST) * np.clip(5 * np.nan_to_num(excess) - 1, 0, 1)
-    return thin._replace(points=weight * thin.points)
+    excess = np.average(shortfall, weights=thinness + 1e-9) - shortfall[thinness == 0].mean()
+    # The weight rises from a third to 1 as thin listings ask from 0.2 to 0.4 of a usual error less.
+    return np.interp(np.nan_to_num(excess), [0.2, 0.4], [1 / 3, 1])

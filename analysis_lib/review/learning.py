@@ -1,13 +1,10 @@
 """Learning from verdicts, from the first one on: boosted trees that start from the checks' own score."""
 
 from contextlib import suppress
-from itertools import combinations
-from typing import NamedTuple
 
 import lightgbm
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.feature_extraction.text import CountVectorizer
@@ -16,98 +13,98 @@ from analysis_lib.listings import cells
 from analysis_lib.models.validation import group_folds
 from analysis_lib.parallel import parallel_map, threads
 from analysis_lib.review.checks import Findings, Rows
-from analysis_lib.review.clues import categories
+from analysis_lib.review.columns import categories
 
-N_FOLDS, ROUNDS = 5, 200
+N_FOLDS = 5
+# Small leaves let the first few verdicts count, and the penalty keeps their steps short. Categories split one
+# value at a time, since a split into two sets overfits.
 TREES = {
-    "objective": "cross_entropy", "learning_rate": 0.05, "num_leaves": 31, "min_data_in_leaf": 5,
-    "feature_fraction": 0.5, "lambda_l2": 5, "max_bin": 127, "max_cat_to_onehot": 2**30,
-    "deterministic": True, "force_col_wise": True, "verbose": -1,
-}  # fmt: skip
-# So many unchecked listings hold the score where no verdict speaks, and weigh as much as so many verdicts.
-ANCHORS, ANCHORS_WEIGHT = 2_000, 20
-
-
-class Learned(NamedTuple):
-    """`log_odds` for every listing, and `pushes`: each feature's part in those of the most suspect."""
-
-    log_odds: np.ndarray
-    pushes: pd.DataFrame
+    "objective": "cross_entropy",
+    "num_iterations": 200,
+    "learning_rate": 0.05,
+    "min_data_in_leaf": 5,
+    "lambda_l2": 5,
+    "feature_fraction": 0.5,
+    "max_bin": 127,
+    "max_cat_to_onehot": 2**30,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbose": -1,
+}
+# So many unchecked listings keep their prior as a soft label, to hold the score where no verdict speaks.
+# Together they weigh as much as 20 verdicts.
+N_ANCHORS = 2_000
+ANCHOR_WEIGHT = 20 / N_ANCHORS
+# A group's mean points are shrunk as if it had this many more listings with none, since small groups are noisy.
+SMOOTHING = 5
 
 
 def features(rows: Rows, found: Findings) -> pd.DataFrame:
-    """What the trees see, under (source, name): the listings' columns, and what the checks made of them."""
+    """What the trees see, under (kind, name): the listings' columns, and what the checks made of them."""
     inputs, points = rows.inputs, found.points.sum(axis=1)
     shared = found.contacts.apply(lambda contact: contact.where(contact.duplicated(keep=False)))
-    columns: dict[tuple[str, object], ArrayLike] = {("column", "price"): rows.price}
+    columns: dict[tuple[str, object], pd.Series] = {("column", "price"): rows.price}
     for name, column in inputs.select_dtypes(["number", "bool", "datetime"]).items():
         columns["column", name] = (column - column.min()).dt.days if column.dtype.kind == "M" else column.astype(float)
     for name, column in {**inputs[categories(inputs)], **shared}.items():
+        size = points.groupby(column).transform("size").astype(float)
         columns["column", name] = column.astype("category")
-        size = columns["count", name] = points.groupby(column).transform("size").astype(float)
-        columns["company", name] = points.groupby(column).transform("sum") / (size + 5)
-    if "description" in inputs:
-        counter = CountVectorizer(token_pattern=r"[^\W\d_]{3,}", binary=True, min_df=10, max_df=0.8, max_features=100)
-        with suppress(ValueError):  # no word is common enough
-            words = counter.fit(cells.spread(inputs["description"], 20_000)).transform(inputs["description"].fillna(""))
-            columns |= {("word", i): words[:, i].toarray()[:, 0].astype(np.int8) for i in range(words.shape[1])}
+        columns["group size", name] = size
+        columns["group points", name] = points.groupby(column).transform("sum") / (size + SMOOTHING)
+    counter = CountVectorizer(token_pattern=r"[^\W\d_]{3,}", binary=True, min_df=10, max_df=0.8, max_features=100)
+    with suppress(KeyError, ValueError):  # there is no description, or no word is common enough
+        words = counter.fit(cells.spread(inputs["description"], 20_000)).transform(inputs["description"].fillna(""))
+        columns |= {("word", i): word for i, word in enumerate(words.astype("int8").toarray().T)}
     columns |= {("agreement", pair): agree for pair, agree in found.agreements.items()}
-    columns |= {("check", name): clue.points for name, clue in found.clues.items()}
-    columns |= {("signal", name): found.signals[name] for name in ("gap", "expected", "area_misfit")}
-    columns["signal", "points"] = points
-    return pd.DataFrame(columns)
+    measured = found.points.join(found.signals[["gap", "expected", "area_z"]]).assign(points=points)
+    return pd.DataFrame(columns | {("check", name): column for name, column in measured.items()})
 
 
-def learn(table: pd.DataFrame, prior: np.ndarray, labels: np.ndarray, rows: Rows, explained: int, seed: int) -> Learned:
-    """Move the `prior` log-odds towards the verdicts. A checked listing's score owes nothing to its own home's.
+def learn(
+    table: pd.DataFrame, prior: pd.Series, labels: pd.Series, rows: Rows, n_explained: int, seed: int
+) -> tuple[pd.Series, pd.DataFrame]:
+    """Move the `prior` log-odds towards the verdicts. Also gives the SHAP values of the most suspect listings.
 
-    Each pair of folds is held out once. A fold is scored by the models that did not see it, and
-    calibrated on what those same models made of their other held-out folds.
+    Checked listings are scored out of fold, and the others by a model of all the verdicts.
     """
     X = table.apply(lambda column: column.cat.codes if column.dtype == "category" else column).to_numpy(np.float32)
     nominal = np.flatnonzero(table.dtypes == "category").tolist()
-    checked, unchecked = np.flatnonzero(~np.isnan(labels)), np.flatnonzero(np.isnan(labels))
+    checked = labels.dropna().index
+    unchecked = labels.index.difference(checked)
     anchors = np.random.default_rng(seed).permutation(len(X))
-    anchors = anchors[np.isnan(labels[anchors]) & ~rows.is_new[anchors]][:ANCHORS]
-    target = np.where(np.isnan(labels), expit(prior), labels)
-    weight = np.full(len(X), ANCHORS_WEIGHT / ANCHORS)
-    weight[checked] = 1 / np.bincount(rows.listing[checked])[rows.listing[checked]]
-    fold = np.empty(len(X), int)
-    for i, (_, test) in enumerate(group_folds(rows.home, N_FOLDS, seed)):
-        fold[test] = i
+    anchors = anchors[(labels.isna() & ~rows.is_new)[anchors]][:N_ANCHORS]
+    target = labels.fillna(expit(prior))
+    # A listing's repeats share one verdict's weight.
+    weight = (1 / labels.groupby(rows.listing).transform("count")).mask(labels.isna(), ANCHOR_WEIGHT)
 
-    def fit(held_out: tuple[int, ...]) -> tuple[lightgbm.Booster, pd.Series]:
-        is_held = np.isin(fold[checked], held_out)
-        train, test = np.r_[checked[~is_held], anchors], checked[is_held] if held_out else unchecked
+    def predict(test: pd.Index) -> tuple[pd.Series, pd.DataFrame]:
+        train = np.r_[checked.difference(test), anchors]
         data = lightgbm.Dataset(
             X[train], target[train], weight=weight[train], init_score=prior[train], categorical_feature=nominal
         )
-        trees = lightgbm.train({**TREES, "seed": seed, "num_threads": threads()}, data, ROUNDS)
-        moves = trees.predict(X[test], raw_score=True, num_threads=threads()) if len(test) else []
-        return trees, pd.Series(prior[test] + moves, test)
+        trees = lightgbm.train({**TREES, "seed": seed, "num_threads": threads()}, data)
+        log_odds = prior[test] + trees.predict(X[test], raw_score=True, num_threads=threads())
+        top = log_odds.nlargest(n_explained if test is unchecked else max(1, n_explained // N_FOLDS)).index
+        shap_values = np.asarray(trees.predict(X[top], pred_contrib=True, num_threads=threads()))
+        return log_odds, pd.DataFrame(shap_values[:, :-1], top, table.columns)
 
-    held_outs = [*combinations(range(N_FOLDS), 2), *([()] if len(unchecked) else [])]
-    fits = dict(zip(held_outs, parallel_map(fit, held_outs), strict=True))
-    log_odds, pushes = np.empty(len(X)), []
-    for scored in [*([i] for i in range(N_FOLDS)), *([[]] if len(unchecked) else [])]:
-        blind = [pair for pair in fits if pair and set(scored) <= set(pair)]
-        margins = pd.concat([fits[pair][1] for pair in blind]).groupby(level=0).mean()
-        is_own = np.isin(fold[margins.index], scored)
-        trees, own = (fits[blind[0]][0], margins[is_own]) if scored else fits[()]
-        others = margins.index[~is_own]
-        log_odds[own.index] = np.polyval(_calibration(margins[others], labels[others], weight[others]), own)
-        top = own.nlargest(explained // N_FOLDS if scored else explained).index
-        if len(top):
-            parts = np.asarray(trees.predict(X[top], pred_contrib=True, num_threads=threads()))
-            pushes.append(pd.DataFrame(parts[:, :-1], top))
-    return Learned(log_odds, pd.concat(pushes).set_axis(table.columns, axis=1) if pushes else table[:0])
+    folds = [checked.intersection(test) for _, test in group_folds(rows.home, N_FOLDS, seed)]
+    parts, shap_values = zip(*parallel_map(predict, list(filter(len, [*folds, unchecked]))), strict=True)
+    raw = pd.concat(parts)
+    # Trees that find nothing still fit noise, so each part is calibrated on the verdicts outside it.
+    calibrated = []
+    for part in parts:
+        others = checked.difference(part.index)
+        slope, intercept = _platt(raw[others].to_numpy(), labels[others].to_numpy(), weight[others].to_numpy())
+        calibrated.append(slope * part + intercept)
+    return pd.concat(calibrated).sort_index(), pd.concat(shap_values)
 
 
-def _calibration(margins: pd.Series, labels: np.ndarray, weight: np.ndarray) -> np.ndarray:
+def _platt(log_odds: np.ndarray, labels: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """Platt's slope and intercept, drawn towards 1 and 0 so that a few verdicts change little."""
 
     def loss(line: np.ndarray) -> float:
-        odds = np.polyval(line, margins.to_numpy())
+        odds = np.polyval(line, log_odds)
         return weight @ (np.logaddexp(0, odds) - labels * odds) + 5 * (line[0] - 1) ** 2 + line[1] ** 2
 
     # A negative slope would turn noise upside down.

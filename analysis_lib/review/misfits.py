@@ -9,49 +9,55 @@ from analysis_lib.listings.columns import FREE_TEXT
 from analysis_lib.listings.repeats import row_keys
 from analysis_lib.sampling import evenly
 
+# Identical details mean one home only if few listings share them, and most of the market shares its own with none.
+MOST_TWINS = 4
+LEAST_UNIQUE = 0.7
+# A home that went for less this long before its last sale has been resold, not undercut.
+RESALE = pd.Timedelta(days=60)
+# A column that follows the area this closely, such as a count of rooms, helps to predict it.
+LEAST_CORRELATION = 0.7
+# Fewer listings than this do not show what area is usual.
+LEAST_SIZED = 20
+# Where the details all but fix the area, a difference of a tenth is still ordinary.
+LEAST_SPREAD = 0.1
+
 
 def twin_groups(inputs: pd.DataFrame) -> np.ndarray:
-    """Number the listings, so that those with identical details share a number.
-
-    Details count only where they are specific enough to mean one home: at most four listings share
-    them, and most of the market's listings share theirs with none.
-    """
-    keys = row_keys(inputs.drop(columns=["date", *FREE_TEXT], errors="ignore"))
-    twins = pd.factorize(keys)[0]
+    """Number the listings, so that those with identical and specific details share a number."""
+    twins = pd.factorize(row_keys(inputs.drop(columns=["date", *FREE_TEXT], errors="ignore")))[0]
     n_twins = np.bincount(twins)[twins]
-    specific = (n_twins <= 4) & (np.mean(n_twins == 1) > 0.7)
-    return np.where(specific, twins, len(twins) + np.arange(len(twins)))
+    is_specific = (n_twins <= MOST_TWINS) & (np.mean(n_twins == 1) > LEAST_UNIQUE)
+    return np.where(is_specific, twins, len(twins) + inputs.index)
 
 
-def relisting_signals(inputs: pd.DataFrame, price: np.ndarray, homes: np.ndarray, twins: np.ndarray) -> pd.DataFrame:
-    """The log gap to the usual price of the same home's other listings, and of identical ones."""
-    y = pd.Series(np.log(price))
-    when = inputs["date"].reset_index(drop=True) if "date" in inputs else None
-    gaps = {}
-    for name, groups in {"repeat_gap": homes, "twin_gap": twins}.items():
-        by_group = y.groupby(groups)
-        others = (by_group.transform("sum") - y) / (by_group.transform("count") - 1).replace(0, np.nan)
-        gaps[name] = others - y
-        if when is not None:
-            # A home that sold for less long before a later sale has been resold, not undercut.
-            earlier = when.groupby(groups).transform("max") - when > pd.Timedelta(days=60)
-            gaps[name] = gaps[name].mask(earlier)
-    return pd.DataFrame(gaps)
+def undercut(inputs: pd.DataFrame, price: pd.Series, groups: np.ndarray) -> pd.Series:
+    """How far each log price is below the mean of the others in its group. Missing where there are none."""
+    y = np.log(price)
+    by_group = y.groupby(groups)
+    n_others = (by_group.transform("count") - 1).replace(0, np.nan)
+    gap = (by_group.transform("sum") - y) / n_others - y
+    if "date" in inputs:
+        return gap.mask(inputs["date"].groupby(groups).transform("max") - inputs["date"] > RESALE)
+    return gap
 
 
-def size_signals(numbers: pd.DataFrame) -> pd.DataFrame:
-    """How far the area is from what the other details suggest, and the bathrooms from the bedrooms."""
+def size_residuals(numbers: pd.DataFrame) -> pd.DataFrame:
+    """How far the area is from what the other details suggest, and the bathrooms from twice the bedrooms.
+
+    `area_ratio` is the area over the suggested one, and `area_z` the same residual in standard deviations.
+    """
     sizes = numbers.reindex(columns=["area", "bedrooms", "bathrooms"])
-    logs = np.log1p(numbers.where(numbers >= 0).dropna(axis=1, how="all"))
-    sample = logs.iloc[evenly(len(logs), 5_000)].loc[:, lambda table: table.nunique() > 1].rank()
-    follows_area = sample.corr().get("area", pd.Series(dtype=float)).gt(0.7) & (sample.notna().mean() > 0.9)
-    details = logs[[name for name in logs if name != "area" and (name in sizes or follows_area.get(name, False))]]
-    signals = pd.DataFrame({"area_ratio": np.nan, "area_misfit": np.nan}, numbers.index)
-    usable = details.notna().all(axis=1) & (sizes["area"] > 0)
-    if details.shape[1] and usable.sum() >= 20:
-        area, details = np.log(sizes["area"][usable]), details[usable]
-        ordinary = area.between(*area.quantile([0.01, 0.99])) & (details <= details.quantile(0.99)).all(axis=1)
-        excess = area - LinearRegression().fit(details[ordinary], area[ordinary]).predict(details)
-        signals["area_ratio"] = np.exp(excess)
-        signals["area_misfit"] = excess / max(median_abs_deviation(excess, scale="normal"), 0.1)
-    return signals.assign(spare_bathrooms=sizes["bathrooms"] - 2 * sizes["bedrooms"])
+    area = np.log(sizes["area"].where(sizes["area"] > 0))
+    logs = np.log1p(numbers.where(numbers >= 0)).drop(columns="area", errors="ignore").dropna(axis=1, how="all")
+    sample = logs.assign(area=area).iloc[evenly(len(logs), 5_000)]
+    follows_area = (sample.rank().corr()["area"] > LEAST_CORRELATION) & (sample.notna().mean() > 0.9)
+    details = logs[[name for name in logs if name in sizes or follows_area[name]]][area.notna()].dropna()
+    signals = pd.DataFrame({"spare_bathrooms": sizes["bathrooms"] - 2 * sizes["bedrooms"]})
+    if details.empty or len(details) < LEAST_SIZED:
+        return signals.assign(area_ratio=np.nan, area_z=np.nan)
+    area = area[details.index]
+    # The extremes are left out of the fit, or a few slips would tilt it.
+    is_ordinary = area.between(*area.quantile([0.01, 0.99])) & (details <= details.quantile(0.99)).all(axis=1)
+    residual = area - LinearRegression().fit(details[is_ordinary], area[is_ordinary]).predict(details)
+    spread = max(median_abs_deviation(residual, scale="normal"), LEAST_SPREAD)
+    return signals.assign(area_ratio=np.exp(residual), area_z=residual / spread)

@@ -6,6 +6,7 @@ import pandas as pd
 from analysis_lib.listings.reading import require_columns
 
 KINDS = ("underpriced", "oversized", "cloned")
+# Cheap enough to lure, and not so cheap as to be a typing slip.
 CUT = (0.4, 0.7)
 
 
@@ -42,7 +43,8 @@ def plant_fakes(rows: pd.DataFrame, kind: str, share: float = 0.045, seed: int =
     random = np.random.default_rng(seed)
     candidates = random.permutation(np.flatnonzero(rows[needed].notna()))
     n = min(max(1, round(share * len(rows))), len(candidates) // 2)
-    chosen, source, factor = candidates[:n], np.arange(len(rows)), np.ones(len(rows))
+    chosen = candidates[:n]
+    source, factor = np.arange(len(rows)), np.ones(len(rows))
     factor[chosen] = random.uniform(*CUT, n)
     if kind == "cloned":
         source[chosen] = candidates[n : 2 * n]

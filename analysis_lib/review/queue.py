@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import expit
@@ -12,6 +11,7 @@ from scipy.stats import ks_2samp
 from analysis_lib.errors import InputError, did_you_mean
 from analysis_lib.listings import cells
 from analysis_lib.listings.cleaning import MIN_ROWS
+from analysis_lib.listings.columns import RULINGS
 from analysis_lib.listings.identity import listing_numbers
 from analysis_lib.listings.labels import as_labels, n_in_rarer_class
 from analysis_lib.listings.reading import require_columns
@@ -19,14 +19,19 @@ from analysis_lib.listings.repeats import home_groups, linked_groups
 from analysis_lib.progress import step
 from analysis_lib.review import learning, price_checks
 from analysis_lib.review.checks import Rows, run_checks
-from analysis_lib.review.clues import joined
 from analysis_lib.review.columns import usable_columns
 from analysis_lib.review.precedents import precedents
+from analysis_lib.review.wording import joined
 
-EXPLAINED = 1_000
+# SHAP values are slow, and nobody reads the reasons further down the queue than this.
+N_EXPLAINED = 1_000
 # Before any verdict, a listing with no points scores 0.02, and one with 8 scores a half.
-EVEN_POINTS, ODDS_PER_POINT = 8, 0.5
+EVEN_POINTS = 8
+LOG_ODDS_PER_POINT = 0.5
+# With fewer fakes or genuine listings than this, their share is too uncertain for a probability.
 LEAST_TO_CALIBRATE = 20
+# Below this p-value, the checked listings are no fair sample of the rest.
+SIGNIFICANCE = 0.01
 
 
 def review_queue(
@@ -45,7 +50,7 @@ def review_queue(
         As `read_listings` gives them. Outliers are scored too, so do not clean them away.
     label : str or array, optional
         A column's name, or its values: yes or 1 for fake, no or 0 for genuine, blank for unchecked.
-        Every verdict teaches, from the first. A checked listing's score is out of fold.
+        The score learns from the first verdict on. A checked listing's score is out of fold.
     new : DataFrame, optional
         Listings to score against `listings`, in their place.
     ignore : list of str, optional
@@ -84,6 +89,19 @@ class Review:
     seed : int
         All as for `review_queue`.
 
+    Attributes
+    ----------
+    labels : Series
+        1, 0 or missing for each row, by position.
+    findings : Findings
+        Its ``points`` has each check's points for each row.
+    used : list of str
+        The columns that count.
+    dropped : dict
+        The other columns, with reasons.
+    calibrated : bool
+        Whether the score with verdicts can be read as a probability.
+
     Examples
     --------
     >>> from analysis_lib import read_listings
@@ -104,88 +122,84 @@ class Review:
         seed: int = 0,
     ) -> None:
         require_columns(listings, ["price"], "The review queue")
-        labels, ignored = _labels(listings, label), _ignored(listings, ignore)
-        unseen = ["label", *ignored, *([label] if isinstance(label, str) else [])]
-        history = listings.drop(columns=unseen, errors="ignore").reset_index(drop=True)
+        labels = _labels(listings, label)
+        ignored = _ignored(listings, ignore)
+        history = listings.drop(columns=["label", *ignored], errors="ignore").reset_index(drop=True)
+        if isinstance(label, str):
+            history = history.drop(columns=label, errors="ignore")
+        added = history[:0]
         if new is not None:
             require_columns(new, ["price"], "Scoring new listings")
             # A column that today's listings lack would be blank only for them, and look odd.
-            history = history[[name for name in history if name == "date" or (name in new and new[name].notna().any())]]
-        added = history[:0] if new is None else new.reindex(columns=history.columns)
+            history = history.loc[:, history.columns.isin(["date", *RULINGS, *new.dropna(axis=1, how="all")])]
+            added = new.reindex(columns=history.columns)
         table = pd.concat([history, added], ignore_index=True)
-        table.attrs = listings.attrs
-        listing, is_new = listing_numbers([table])[0], np.arange(len(table)) >= len(history)
+        is_new = table.index >= len(history)
+        listing = listing_numbers([table])[0]
         home = linked_groups([home_groups(table) + 1, listing + 1])
         price = cells.positive(table["price"])
         if (n_homes := len(set(home[price.notna() & ~is_new]))) < MIN_ROWS:
             raise InputError(f"The review queue needs at least {MIN_ROWS} different homes with prices, not {n_homes}.")
 
-        inputs, dropped, leaks = usable_columns(history, added, price, labels)
+        inputs, dropped, leaks = usable_columns(history.drop(columns=RULINGS, errors="ignore"), added, labels)
         self.rows = Rows(table.drop(columns=list(leaks)), inputs, price, pd.Series(listing), home, is_new)
         self.seed = seed
-        self.labels, self.index = labels.reindex(table.index), (listings if new is None else new).index
+        self.index = listings.index if new is None else new.index
+        self.labels = labels.reindex(table.index)
         self.findings = run_checks(self.rows, seed)
+        self.prior = LOG_ODDS_PER_POINT * (self.findings.points.sum(axis=1) - EVEN_POINTS)
+        self.calibrated = _is_fair_sample(self.labels, self.prior)
+        self.used = ["price", *inputs]
         shared = {name: "counts only where listings share it" for name in dropped if name in self.findings.contacts}
         self.dropped = dropped | shared | leaks | dict.fromkeys(ignored, "is ignored")
-        self.prior = ODDS_PER_POINT * (self.findings.points.sum(axis=1).to_numpy() - EVEN_POINTS)
 
     @cached_property
     def _features(self) -> pd.DataFrame:
         return learning.features(self.rows, self.findings)
 
-    def _learn(self, labels: pd.Series, explained: int) -> learning.Learned:
-        verdicts = labels.reindex(self.labels.index).to_numpy(float)
-        return learning.learn(self._features, self.prior, verdicts, self.rows, explained, self.seed)
-
     def scores(self, labels: pd.Series | None = None) -> pd.Series:
         """Each row's score by the checks alone, or with these 1s and 0s. Both go by position."""
-        is_taught = labels is not None and labels.notna().any()
-        return pd.Series(expit(self._learn(labels, 0).log_odds if is_taught else self.prior))
+        if labels is None or labels.isna().all():
+            return expit(self.prior)
+        labels = labels.reindex(self.prior.index).astype(float)
+        return expit(learning.learn(self._features, self.prior, labels, self.rows, 1, self.seed)[0])
 
     @step("Ranking the listings")
     def queue(self) -> pd.DataFrame:
         """The result of `review_queue`."""
-        found, labels = self.findings, self.labels
-        log_odds, sentences = self.prior, [clue.sentences for clue in found.clues.values()]
+        labels, log_odds, reasons = self.labels, self.prior, self.findings.reasons
         if labels.notna().any():
-            log_odds, pushes = self._learn(labels, EXPLAINED)
-            sentences += precedents(self._features, pushes, labels, self.rows.listing)
+            log_odds, shap_values = learning.learn(self._features, log_odds, labels, self.rows, N_EXPLAINED, self.seed)
+            reasons = reasons + precedents(self._features, shap_values, labels, self.rows.listing)
         queue = pd.DataFrame(
             {
                 "score": expit(log_odds),
-                "kind": price_checks.kinds(found.signals),
-                "reasons": joined(sentences, labels.index).replace("", "nothing stands out"),
-                "expected_price": found.signals["expected"].round(2),
+                "kind": price_checks.kinds(self.findings.signals),
+                "reasons": joined(reasons, labels.index).fillna("nothing stands out"),
+                "expected_price": self.findings.signals.expected.round(2),
             }
         )
         queue = queue.tail(len(self.index)).set_axis(self.index)
-        used = ["price", *self.rows.inputs]
-        queue.attrs = {"used": used, "dropped": self.dropped, "calibrated": _is_fair_sample(labels, self.prior)}
+        queue.attrs = {"used": self.used, "dropped": self.dropped, "calibrated": self.calibrated}
         return queue
 
 
-def _is_fair_sample(labels: pd.Series, prior: np.ndarray) -> bool:
+def _is_fair_sample(labels: pd.Series, prior: pd.Series) -> bool:
     """Whether there are enough verdicts, on listings that the checks score much as they do the rest."""
-    checked, unchecked = prior[labels.notna()], prior[labels.isna()]
     if n_in_rarer_class(labels) < LEAST_TO_CALIBRATE:
         return False
-    return not len(unchecked) or bool(ks_2samp(checked, unchecked, method="asymp").pvalue > 0.01)
+    checked, unchecked = prior[labels.notna()], prior[labels.isna()]
+    return unchecked.empty or bool(ks_2samp(checked, unchecked, method="asymp").pvalue > SIGNIFICANCE)
 
 
 def _labels(listings: pd.DataFrame, label: str | ArrayLike | None) -> pd.Series:
     """1, 0 or missing for each listing, by position."""
-    if label is None:
-        label = np.full(len(listings), np.nan)
-    elif isinstance(label, str):
+    if isinstance(label, str):
         if label not in listings:
             require_columns(listings, [label], "Learning from labels")
         label = listings[label]
-    elif (
-        isinstance(label, pd.Series)
-        and not label.index.equals(listings.index)
-        and label.index.isin(listings.index).all()
-    ):
-        label = label.reindex(listings.index)
+    elif label is None or (isinstance(label, pd.Series) and label.index.isin(listings.index).all()):
+        label = pd.Series(label, listings.index)
     values = pd.Series(label).reset_index(drop=True)
     if len(values) != len(listings):
         raise InputError(f"There are {len(listings):,} listings but {len(values):,} labels.")
@@ -194,9 +208,8 @@ def _labels(listings: pd.DataFrame, label: str | ArrayLike | None) -> pd.Series:
 
 def _ignored(listings: pd.DataFrame, ignore: Sequence[str] | None) -> list[str]:
     names = [ignore] if isinstance(ignore, str) else list(ignore or [])
-    for name in names:
-        if name == "price":
-            raise InputError("ignore cannot name the price, which the review queue needs.")
-        if name not in listings:
-            raise InputError(f"ignore: there is no column {name!r}. {did_you_mean(name, map(str, listings.columns))}")
+    if "price" in names:
+        raise InputError("ignore cannot name the price, which the review queue needs.")
+    for name in set(names) - set(listings):
+        raise InputError(f"ignore: there is no column {name!r}. {did_you_mean(name, map(str, listings))}")
     return names

@@ -1,6 +1,7 @@
-"""Columns and values as a reason may name them. A reason quotes nothing that could point to a person."""
+"""The sentences of a listing's reasons. They quote nothing that could point to a person."""
 
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -10,6 +11,20 @@ from analysis_lib.listings.privacy import discreet
 
 # Codes such as "nl" or "USA", and numbers too short to dial.
 _CODE = r"[a-z]{2}|[A-Z]{2,3}|-?\d{1,5}(?:\.\d+)?"
+
+
+def sentences(where: pd.Series, template: str, **values: object) -> pd.Series:
+    """The template, filled in for each listing where `where` is true."""
+    rows = pd.DataFrame({"where": where, **values}, where.index)[where]
+    return pd.Series([template.format(**row) for row in rows.to_dict("records")], rows.index, dtype="str")
+
+
+def joined(reasons: Iterable[pd.Series], index: pd.Index) -> pd.Series:
+    """Each listing's reasons in one line, and missing where it has none."""
+    line = pd.Series("", index, dtype="str")
+    for some in reasons:
+        line += ("; " + some).reindex(index).fillna("")
+    return line.str.removeprefix("; ").replace("", None)
 
 
 def in_words(header: object) -> str:
@@ -33,9 +48,9 @@ def quotable(column: pd.Series) -> pd.Series:
     return cells.by_distinct(safe, column)
 
 
-def bracketed(column: pd.Series) -> pd.Series:
-    """Each quotable value in brackets after a space, and otherwise nothing."""
-    return (" (" + quotable(column) + ")").fillna("")
+def named_values(column: pd.Series) -> pd.Series:
+    """The column's name, and each listing's value in brackets if it may be quoted: "login country (nl)"."""
+    return in_words(column.name) + (" (" + quotable(column) + ")").fillna("")
 
 
 def amount(values: pd.Series, digits: int = 3) -> pd.Series:

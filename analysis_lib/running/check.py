@@ -7,7 +7,7 @@ import pandas as pd
 from analysis_lib.errors import InputError, did_you_mean
 from analysis_lib.listings import cells
 from analysis_lib.listings.cleaning import clean, first_reason, unwanted
-from analysis_lib.listings.columns import COLUMNS
+from analysis_lib.listings.columns import COLUMNS, RULINGS
 from analysis_lib.listings.labels import as_labels
 from analysis_lib.listings.reading import Reading, read_source
 from analysis_lib.listings.screening import price_faults
@@ -29,10 +29,10 @@ def check(source: str, parameters: Mapping[str, str]) -> Iterator[str]:
     yield from _roles(reading)
     if lacking := [name for name in ("price", "area", "bedrooms", "date") if name not in listings]:
         yield f"\nNo column was found for: {', '.join(lacking)}. If the file has one, name it in columns."
-    yield f"\nOther columns: {', '.join(name for name in listings if name not in COLUMNS) or 'none'}"
-    yield f"Currency: {listings.attrs['currency'] or 'not stated'}"
+    yield f"\nOther columns: {', '.join(name for name in listings if name not in COLUMNS + RULINGS) or 'none'}"
+    yield f"Currency: {reading.units['currency'] or 'not stated'}"
     if "area" in listings:
-        yield f"Unit of area: {listings.attrs['area_unit'] or 'unknown'}"
+        yield f"Unit of area: {reading.units['area_unit'] or 'unknown'}"
     yield from (f"Note: {note}" for note in reading.notes)
     reasons = unwanted(listings)
     try:
@@ -42,7 +42,7 @@ def check(source: str, parameters: Mapping[str, str]) -> Iterator[str]:
         return
     yield from (f"Left out: {count:,} for {why!r}" for why, count in reasons.value_counts().items() if why)
     yield ""
-    yield from (_verdict(name, listings) for name in STUDIES)
+    yield from (_verdict(name, reading) for name in STUDIES)
 
 
 def _roles(reading: Reading) -> Iterator[str]:
@@ -56,8 +56,10 @@ def _roles(reading: Reading) -> Iterator[str]:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
         if row is not rows[0]:
             own = reading.matched.loc[row[0]]
-            yield from [f"    unreadable: {own['unreadable']:,}, such as {own['examples']!r}"] * bool(own["unreadable"])
-            yield from [f"    passed over: {own['passed over']}"] * bool(own["passed over"])
+            if own["unreadable"]:
+                yield f"    unreadable: {own['unreadable']:,}, such as {own['examples']!r}"
+            if own["passed over"]:
+                yield f"    passed over: {own['passed over']}"
 
 
 def _summary(values: pd.Series) -> tuple[str, str]:
@@ -71,13 +73,17 @@ def _summary(values: pd.Series) -> tuple[str, str]:
     return f"{middle:{form}}", f"{values.min():{form}} to {values.max():{form}}"
 
 
-def _verdict(name: str, listings: pd.DataFrame) -> str:
-    study = STUDIES[name]
+def _verdict(name: str, reading: Reading) -> str:
+    study, listings = STUDIES[name], reading.listings
+    needs = ["price"] if study.needs_price else []
     try:
+        reading.require(*needs, *study.features)
         features = choose_features(name, listings)
         if "price" in features and "label" in listings:
             as_labels(listings["label"])
-        homes = clean(listings, ["price"] * study.needs_price + features * bool(study.least_filled)).homes
+        if study.least_filled:
+            needs += features
+        homes = clean(listings, needs).homes
         return f"{name}: yes, up to {len(homes):,} listings, with {', '.join(features)}"
     except InputError as error:
         return f"{name}: no. {error}"
