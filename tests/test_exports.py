@@ -57,8 +57,9 @@ def read(number, **options):
     ],
 )
 def test_the_first_row_and_the_number_of_rows(number, first_row):
-    listings = read(number).listings
-    assert (len(listings), listings.attrs["ties"]) == (39 if number == 11 else 40, {})
+    reading = read(number)
+    listings = reading.listings
+    assert (len(listings), reading.unsettled) == (39 if number == 11 else 40, {})
     for name, expected in first_row.items():
         found = listings[name][0] if name in listings else None
         expected = pd.Timestamp(expected) if name == "date" else expected
@@ -157,9 +158,10 @@ def test_decoys_and_unknown_words_change_nothing_or_make_a_cell_unreadable_or_as
     table = GOOD.astype("str").assign(**{name: DECOYS[name] for name in decoys})
     for name, row, pattern, word in spoilt:
         table.loc[row, name] = pattern.format(table.loc[row, name], word=word)
-    listings = read_source(table[random.sample(list(table), table.shape[1])]).listings
+    reading = read_source(table[random.sample(list(table), table.shape[1])])
+    listings = reading.listings
     assert listings.columns.intersection(COLUMNS).difference(CLEAN.columns).empty
-    for name in CLEAN.columns.difference(list(listings.attrs["ties"])):
+    for name in CLEAN.columns.difference(list(reading.unsettled)):
         differs = listings[name].ne(CLEAN[name])
         assert listings[name][differs].isna().all(), name
         assert set(differs.index[differs]) <= {row for _, row, _, _ in spoilt}, name

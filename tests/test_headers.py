@@ -73,13 +73,13 @@ def test_a_tie_stops_only_what_needs_the_column():
     listings = read_listings(table)
     assert choose_features("spain", listings) == ["bedrooms"]
     with pytest.raises(InputError, match=r"""'price_a' and 'price_b'.*{"price": "price_a"}"""):
-        choose_features("victoria", listings)
+        read_source(table).require("price")
     assert read_listings(table, {"price": "PRICE_B"})["price"].tolist() == [3, 4]
 
 
 def test_two_columns_under_one_header_tie():
-    listings = read_listings(pd.DataFrame([[1, 2]], columns=["price", "price"]))
-    assert listings.attrs["ties"] == {"price": ["price", "price*"]}
+    reading = read_source(pd.DataFrame([[1, 2]], columns=["price", "price"]))
+    assert reading.unsettled["price"].startswith("'price' and 'price*' could each be the price")
 
 
 def test_a_header_that_loses_its_own_name_is_kept():
@@ -98,4 +98,3 @@ def test_a_wrong_map_suggests_the_nearest(columns, message):
 def test_reading_twice_changes_nothing(listings):
     again = read_listings(listings)
     pd.testing.assert_frame_equal(again, listings)
-    assert again.attrs == listings.attrs

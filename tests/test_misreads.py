@@ -43,8 +43,9 @@ def test_an_area_in_an_unknown_unit_is_not_mixed_in(columns):
 def test_a_header_that_may_mean_something_else_is_questioned():
     with pytest.warns(ReadingWarning, match="'zorb' is not understood"):
         read_listings(TOWN.rename(columns={"price": "zorb_price"}))
-    two = read_listings(TOWN.rename(columns={"area_m2": "total_area"}).assign(living_area=0.6 * AREA))
-    assert two.attrs["ties"] == {"area": ["living_area", "total_area"]}
+    two = read_source(TOWN.rename(columns={"area_m2": "total_area"}).assign(living_area=0.6 * AREA))
+    with pytest.raises(InputError, match="'living_area' and 'total_area' could each be the area"):
+        two.require("area")
 
 
 @pytest.mark.parametrize(

@@ -61,3 +61,27 @@ def test_a_small_remote_group_survives_and_stray_coordinates_do_not():
     points = np.vstack([mainland, canaries, mainland[:40, ::-1], [[10.5, -66.9]] * 50, [[48.9, 22.4]]])
     kept = without_impossible_values(pd.DataFrame(points, columns=["latitude", "longitude"]))["latitude"].notna()
     assert (kept[:20_150].all(), kept[20_150:].any()) == (True, False)
+
+
+def test_a_merge_erases_nothing_that_the_reader_was_told():
+    export = simulate(400)
+    export.loc[:199, "price"] //= 250
+    export.loc[[3, 4], "property_type"] = "zorbyard"
+    listings = read_listings(export, market="rent", words={"not_homes": {"vacant land": "zorbyard"}})
+    merged = listings.merge(pd.DataFrame({"region": listings["region"].unique()}), how="left")
+    assert (bool(listings.attrs), merged.attrs) == (True, {})
+    left_out = clean(merged).left_out
+    assert left_out.value_counts().to_dict() == {"a sale among rents": 200, "": 198, "vacant land": 2}
+    pd.testing.assert_series_equal(left_out, clean(listings).left_out)
+    pd.testing.assert_frame_equal(review_queue(merged), review_queue(listings))
+    assert not {"chosen_market", "not_a_home"} & set(review_queue(merged).attrs["used"])
+    pd.testing.assert_frame_equal(read_listings(merged), listings)
+
+
+def test_a_data_sets_failed_bids_stay_out_after_a_merge(real_data):
+    listings = read_listings("melbourne").head(2_000)
+    merged = listings.merge(listings[["Method"]].drop_duplicates(), how="left")
+    is_bid = clean(merged).left_out == "a bid, not a sale"
+    assert is_bid.any()
+    assert is_bid.equals(listings["Method"].isin(["PI", "VB"]))
+    assert "a bid, not a sale" not in set(clean(merged, exclude={}).left_out)

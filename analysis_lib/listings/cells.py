@@ -142,3 +142,8 @@ def positive(column: pd.Series) -> pd.Series:
 def numbered_apart(names: pd.Series) -> pd.Series:
     """The names, with 1, 2 and so on after those that repeat."""
     return names.mask(names.duplicated(keep=False), names + " " + (names.groupby(names).cumcount() + 1).astype("str"))
+
+
+def without_own_columns(saved: pd.DataFrame, ours: list[str]) -> pd.DataFrame:
+    """A file that we wrote, less the columns that we added. Any that had made way for those get their names back."""
+    return saved.drop(columns=ours, errors="ignore").rename(columns={f"{name} (file)": name for name in ours})

@@ -1,7 +1,5 @@
 """Checked copies of `review_queue.csv` as listings again, each once and with its latest verdict."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
@@ -28,25 +26,23 @@ def from_queue(queue: pd.DataFrame) -> pd.DataFrame:
     ours = queue.reindex(columns=["verdict", "label", QUEUE_DATE]).apply(cells.as_text)
     verdict, earlier = (read_labels(ours[name], lexicon()).astype(object) for name in ("verdict", "label"))
     written = pd.to_datetime(ours[QUEUE_DATE], format="ISO8601", errors="coerce", utc=True).max()
-    unused = [name for name in ("listing_id", "link") if name in queue and cells.as_text(queue[name]).isna().all()]
-    listings = queue.drop(columns=[*QUEUE_COLUMNS, *unused], errors="ignore")
-    listings = listings.rename(columns={f"{name} (file)": name for name in QUEUE_COLUMNS})
+    unused = [name for name in queue.filter(["listing_id", "link"]) if cells.as_text(queue[name]).isna().all()]
+    listings = cells.without_own_columns(queue.drop(columns=unused), QUEUE_COLUMNS)
     listings["label"] = ours["verdict"].fillna(ours["label"])
     listings[ORIGINAL_ROW] = queue["source_row"]
     listings[_TYPED] = verdict.notna() & (verdict != earlier)
     listings[_WRITTEN] = 0 if QUEUE_DATE not in queue else np.nan if pd.isna(written) else written.timestamp()
-    order = pd.to_numeric(queue["source_row"], errors="coerce").to_numpy(float).argsort(kind="stable")
-    return listings.iloc[order].reset_index(drop=True)
+    return listings.sort_values(ORIGINAL_ROW, key=cells.positive, kind="stable", ignore_index=True)
 
 
-def once_each(tables: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
+def once_each(tables: list[pd.DataFrame]) -> list[pd.DataFrame]:
     """Where any table is a queue, keep each listing in the latest table that has it, with its latest verdict.
 
     Tables come in the order of their names, which a queue's date overrules; those without one are
     the oldest. A verdict that a queue only carried over yields to one that somebody typed.
     """
     if not any(_WRITTEN in table for table in tables):
-        return list(tables)
+        return tables
     written = pd.Series([table[_WRITTEN].iloc[0] if _WRITTEN in table else 0 for table in tables], dtype=float)
     tables = [tables[i] for i in written.ffill().fillna(0).argsort(kind="stable")]
     listings = [table.drop(columns=[_WRITTEN, _TYPED], errors="ignore") for table in tables]
@@ -57,7 +53,7 @@ def once_each(tables: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
         table.reindex(columns=["label", _TYPED]).assign(source=i).set_axis(own)
         for i, (table, own) in enumerate(zip(tables, numbers, strict=True))
     )
-    by_weight = rows.iloc[rows[_TYPED].eq(True).to_numpy().argsort(kind="stable")]
+    by_weight = rows.sort_values(_TYPED, key=lambda typed: typed.eq(True), kind="stable")
     latest, last_seen = by_weight["label"].groupby(level=0).last(), rows["source"].groupby(level=0).max()
     return [
         table.assign(label=latest[own].array)[last_seen[own].to_numpy() == i]

@@ -1,6 +1,6 @@
 """Choosing the rows that a study uses, with a reason for each row that it does not."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -125,7 +125,7 @@ def first_reason(reasons: pd.Series, more: pd.Series) -> pd.Series:
     return reasons.where(reasons != "", more.astype("str")).fillna("")
 
 
-def flag_outliers(rows: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+def flag_outliers(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     """Flag values that the percentile, 1.5 IQR and 3 SD tests all reject, on log(1 + x).
 
     Room counts are tested on the upper side only, and coordinates are never tested.
@@ -153,7 +153,7 @@ def without_impossible_values(listings: pd.DataFrame, market: pd.DataFrame | Non
     if "area" in listings:
         area, usual = listings["area"], market["area"].median()
         listings["area"] = area.mask((area < min(10, usual / 5)) | (area > 200 * usual))
-    for name in listings.columns.intersection(COUNTS):
+    for name in listings.filter(COUNTS):
         listings[name] = listings[name].mask(listings[name] > MOST_ROOMS)
     if set(COORDINATES) <= set(listings):
         points = listings[COORDINATES]

@@ -111,11 +111,11 @@ class Conversion:
         self.currency = found.index[0] if len(found) else header.currency
         # A bare "$" beside "US$" is the same money only if its prices are of the same size.
         sizes = np.log(price.groupby(currency).median())
+        main = self.currency or ""
         others = [
             name
             for name in found.index
-            if not prices.same_currency(name, found.index[0], self.words)
-            or abs(sizes[name] - sizes[self.currency]) > 1.5
+            if not prices.same_currency(name, main, self.words) or abs(sizes[name] - sizes[main]) > 1.5
         ]
         if others:
             price = price.mask(currency.isin(others))

@@ -111,9 +111,8 @@ def read_dates(column: pd.Series, day_first: bool | None = None, words: Lexicon 
 def read_months(column: pd.Series, words: Lexicon) -> pd.Series:
     """Months from 1 to 12, from numbers or names."""
     text = cells.as_text(column)
-    named = cells.map_distinct(
-        text.mask(text.str.contains(r"\d")), lambda cell: words.table("months").get(phrase(cell)), float
-    )
+    names = text.mask(text.str.contains(r"\d"))
+    named = cells.map_distinct(names, lambda name: words.table("months").get(phrase(name)), float)
     months = cells.positive(text).fillna(named)
     return months.where(months.isin(range(1, 13)))
 

@@ -9,10 +9,8 @@ from itertools import batched, chain, islice
 
 import chardet
 import clevercsv
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from analysis_lib.errors import InputError
 from analysis_lib.listings.margins import HEADER_ROWS, FindHeader, is_value
@@ -119,8 +117,8 @@ def read_delimited(name: str, text: str, find_header: FindHeader, notes: list[st
             block[at] = (block[at] + [""] * width)[:width]
         blocks.append(pa.array(chain.from_iterable(block), pa.large_string(), size=width * len(block)))
     cells = pa.chunked_array(blocks, pa.large_string()).combine_chunks()
-    cells = pc.if_else(pc.is_in(cells, pa.array(BLANKS, pa.large_string())), None, cells)
-    table = pd.DataFrame({i: cells.take(np.arange(i, len(cells), width)).to_pandas() for i in range(width)})
+    table = pd.DataFrame({i: cells[i::width].to_pandas() for i in range(width)})
+    table = table.mask(table.isin(BLANKS))
     for at, row in records.strays.items():
         # If the next row is not whole, this one may have been a cell of several lines after all.
         following = table.iloc[at - first + 1 : at - first + 2]

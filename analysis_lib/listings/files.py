@@ -4,9 +4,9 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -33,12 +33,12 @@ type Tables = Iterator[tuple[str, pd.DataFrame]]
 class FileReader:
     """Reads the tables in files, and keeps `notes` of what it leaves unread. `named` are headers to expect."""
 
-    def __init__(self, words: Lexicon, named: Collection[str], encoding: str | None) -> None:
+    def __init__(self, words: Lexicon, named: list[str], encoding: str | None) -> None:
         self.words, self.encoding = words, encoding
         self.notes: list[str] = []
         self._find_header = margins.header_finder(words, named, self.notes)
 
-    def tables(self, paths: Sequence[Path]) -> Tables:
+    def tables(self, paths: list[Path]) -> Tables:
         """Yield each table in the files, with its name."""
         if len(paths) > 1:
             paths = [path for path in paths if _may_hold_table(path.name)]
@@ -57,7 +57,7 @@ class FileReader:
                 ) from error
 
     def _parse(self, name: str, content: bytes) -> Tables:
-        suffix = PurePath(name).suffix.lower()
+        suffix = Path(name).suffix.lower()
         if suffix in {".zip", ".gz"}:
             raise InputError(f"{name} is an archive inside an archive. Unpack the outer one first.")
         if suffix == ".parquet":
@@ -69,8 +69,7 @@ class FileReader:
         elif content.strip():
             text = decoded(name, content, self.encoding, self.notes)
             if suffix in JSON:
-                tables = json_tables(text, self.words)
-                yield from ((f"{name} [{path}]" if len(tables) > 1 else name, own) for path, own in tables.items())
+                yield from json_tables(name, text, self.words)
             elif text.strip():
                 table = read_delimited(name, text, self._find_header, self.notes)
                 yield name, margins.without_margins(table, self.words, self.notes)
@@ -99,7 +98,7 @@ def _sheet_cell(cell: object) -> object:
 
 
 def _may_hold_table(name: str) -> bool:
-    path = PurePath(name)
+    path = Path(name)
     hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
     return not hidden and path.suffix.lower() in SUFFIXES | WORKBOOKS
 
@@ -117,7 +116,7 @@ def _open_zip(name: str, content: bytes) -> zipfile.ZipFile:
 
 
 def _unpack(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
-    suffix = PurePath(name).suffix.lower()
+    suffix = Path(name).suffix.lower()
     if suffix == ".zip":
         archive = _open_zip(name, content)
         yield from ((member, archive.read(member)) for member in filter(_may_hold_table, sorted(archive.namelist())))
@@ -136,10 +135,8 @@ def _parquet(content: bytes) -> pd.DataFrame:
     while any(pa.types.is_struct(field.type) for field in stored.schema):
         stored = stored.flatten()
     table = stored.to_pandas()
-    if any(table.index.names):
+    if any(table.index.names) or table.index.dtype.kind not in "iuf":
         table = table.reset_index(allow_duplicates=True)
-    elif not pd.api.types.is_numeric_dtype(table.index):
-        table = table.reset_index(names="index" if table.index.nlevels == 1 else None, allow_duplicates=True)
     for field in stored.schema:
         if field.name in table and pa.types.is_nested(field.type):
             table[field.name] = [None if cell is None else str(cell) for cell in stored[field.name].to_pylist()]

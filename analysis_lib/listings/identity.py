@@ -1,6 +1,6 @@
 """Which rows are one listing, within an export and from one day's file to the next."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ def link_column(listings: pd.DataFrame) -> str | None:
     )
 
 
-def listing_numbers(tables: Sequence[pd.DataFrame]) -> list[np.ndarray]:
+def listing_numbers(tables: list[pd.DataFrame]) -> list[np.ndarray]:
     """Number each table's rows, so that the rows of one listing share a number.
 
     Rows match by id, else by link, else by every column that all the tables have.
@@ -44,8 +44,9 @@ def listing_numbers(tables: Sequence[pd.DataFrame]) -> list[np.ndarray]:
     details = [name for name in shared if name not in (*names, "label", ORIGINAL_ROW)]
     rows = tables[0][details]
     if len(tables) > 1:
-        rows = pd.concat([table[details].apply(_as_saved) for table in tables], ignore_index=True)
-        if _are_row_counters(names["listing_id"], rows.join(names["link"].rename("link")), source):
+        saved = (table[details].apply(partial(cells.by_distinct, _as_saved)) for table in tables)
+        rows = pd.concat(saved, ignore_index=True)
+        if _are_row_counters(names["listing_id"], rows.join(names["link"]), source):
             del names["listing_id"]
 
     keys = [pd.factorize(values)[0] + 1 for values in names.values()]
@@ -58,7 +59,7 @@ def listing_numbers(tables: Sequence[pd.DataFrame]) -> list[np.ndarray]:
     return [numbers[source == i] for i in range(len(tables))]
 
 
-def _names(tables: Sequence[pd.DataFrame], column: str, source: np.ndarray) -> pd.Series:
+def _names(tables: list[pd.DataFrame], column: str, source: np.ndarray) -> pd.Series:
     """Every table's ids or links, less placeholders and what a spreadsheet has rounded."""
     parts = [cells.as_text(table.reindex(columns=[column])[column]) for table in tables]
     text = pd.concat(parts, ignore_index=True).str.replace(r"^0+(\d+)$", r"\1", regex=True)
@@ -67,23 +68,14 @@ def _names(tables: Sequence[pd.DataFrame], column: str, source: np.ndarray) -> p
 
 
 def _as_saved(column: pd.Series) -> pd.Series:
-    """A hash of what a spreadsheet keeps of each cell: a date's day, a text's words, a long number's start."""
-
-    def kept(values: pd.Series) -> pd.Series:
-        if values.dtype.kind == "M":
-            return values.dt.strftime("%Y-%m-%d").fillna("")
-        text = cells.as_text(values.astype(float) if values.dtype.kind == "b" else values)
-        text = text.str.lower().str.replace(r"\s+", " ", regex=True)
-        numbers = pd.to_numeric(text, errors="coerce").dropna()
-        return (
-            numbers.map(lambda x: f"{x:.{6 if x % 1 or x >= 1e11 else 11}g}")
-            .astype("str")
-            .reindex(text.index)
-            .fillna(text)
-            .fillna("")
-        )
-
-    return cells.by_distinct(lambda values: pd.util.hash_pandas_object(kept(values), index=False), column)
+    """What a spreadsheet keeps of each cell: a date's day, a text's words, a long number's start."""
+    if column.dtype.kind == "M":
+        return column.dt.strftime("%Y-%m-%d").fillna("")
+    text = cells.as_text(column.astype(float) if column.dtype.kind == "b" else column)
+    text = text.str.lower().str.replace(r"\s+", " ", regex=True)
+    numbers = pd.to_numeric(text, errors="coerce").dropna()
+    text.update(numbers.map(lambda x: f"{x:.{6 if x % 1 or x >= 1e11 else 11}g}"))
+    return text.fillna("")
 
 
 def _fingerprints(rows: pd.DataFrame, source: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ type Records = list[dict[str, Any]]
 _NOT_SPACE = re.compile(r"\S")
 
 
-def json_tables(text: str, words: Lexicon) -> dict[str, pd.DataFrame]:
+def json_tables(name: str, text: str, words: Lexicon) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each list of records, under its path. Several documents, one after another, are a list."""
     documents, decoder, at = [], json.JSONDecoder(), 0
     while start := _NOT_SPACE.search(text, at):
@@ -23,7 +23,8 @@ def json_tables(text: str, words: Lexicon) -> dict[str, pd.DataFrame]:
     by_path: dict[str, Records] = {}
     for path, records in _lists(documents, "", words):
         by_path.setdefault(path, []).extend(map(_flat_feature, records))
-    return {path: pd.json_normalize(records) for path, records in by_path.items()}
+    for path, records in by_path.items():
+        yield f"{name} [{path}]" if len(by_path) > 1 else name, pd.json_normalize(records)
 
 
 def _lists(node: Any, path: str, words: Lexicon) -> Iterator[tuple[str, Records]]:
@@ -44,7 +45,7 @@ def _lists(node: Any, path: str, words: Lexicon) -> Iterator[tuple[str, Records]
 
 
 def _has_a_role(record: dict[str, Any], words: Lexicon) -> bool:
-    keys = [str(key) for key, value in pd.json_normalize(record).items() if not isinstance(value.iloc[0], list)]
+    keys = [key for key, value in pd.json_normalize(record).items() if not isinstance(value[0], list)]
     plain = {role for key in keys for role, proposal in proposals(key, words).items() if proposal.score > BEST - TIER}
     return bool(plain & {"price", "area", "bedrooms", "bathrooms", "address"})
 

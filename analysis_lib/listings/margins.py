@@ -1,7 +1,7 @@
 """What surrounds the listings in a sheet: titles, the header, a row of units, notices and totals."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable
 
 import pandas as pd
 
@@ -10,7 +10,7 @@ from analysis_lib.listings import cells
 from analysis_lib.listings.headers import find_header, proposals, read_header
 from analysis_lib.listings.lexicon import Lexicon
 
-type Rows = Sequence[Sequence[str]]
+type Rows = list[list[str]]
 # Takes a table's name and its first rows. Gives the position of the first listing, and the headers.
 type FindHeader = Callable[[str, Rows], tuple[int, list[str]]]
 HEADER_ROWS, EDGE_ROWS, MAX_COLUMNS = 40, 5, 2_000
@@ -26,10 +26,10 @@ def check_width(name: str, width: int) -> None:
         raise InputError(f"{name} has {width:,} columns; the limit is {MAX_COLUMNS:,}. Drop some.")
 
 
-def header_finder(words: Lexicon, named: Collection[str], notes: list[str]) -> FindHeader:
+def header_finder(words: Lexicon, named: list[str], notes: list[str]) -> FindHeader:
     """Finds the header among a table's first rows. `named` are the headers that the user gave."""
 
-    def n_names(row: Sequence[str]) -> int:
+    def n_names(row: list[str]) -> int:
         # "Area: North" is a title's setting, and no header.
         names = {cell.strip() for cell in row if len(cell) < 60 and not re.match(r"\W*\d|.*: \w", cell)}
         return sum(bool(find_header(name, named) or proposals(name, words)) for name in names)
@@ -46,16 +46,12 @@ def header_finder(words: Lexicon, named: Collection[str], notes: list[str]) -> F
         # Only a row that plainly names columns can be the header when a wide row stands above it.
         needed = 3 if is_listing[wide[0]] else names[wide[0]] + 2
         best = max(names, key=names.__getitem__, default=wide[0])
-        at = (
-            best
-            if names.get(best, 0) >= min(needed, filled[best]) > 1 and not is_listing.loc[wide[0] + 1 : best].any()
-            else wide[0]
-        )
+        at = wide[0]
+        if names.get(best, 0) >= min(needed, filled[best]) > 1 and not is_listing.loc[at + 1 : best].any():
+            at = best
         # A header's words do not come back in the cells below it, as "House for sale" does.
-        below = [row for row in rows[at + 1 :] if list(row) != list(rows[at])]
-        recurs = {(i, cell) for i, cell in enumerate(rows[at]) if cell} & {
-            pair for row in below for pair in enumerate(row)
-        }
+        below = [row for row in rows[at + 1 :] if row != rows[at]]
+        recurs = {(i, cell) for row in below for i, cell in enumerate(row) if cell} & set(enumerate(rows[at]))
         if (is_listing[at] or len(recurs) > max(1, names.get(at, 0) - 1)) and not any(
             find_header(cell, named) for cell in rows[at] if not is_value(cell)
         ):
@@ -68,7 +64,7 @@ def header_finder(words: Lexicon, named: Collection[str], notes: list[str]) -> F
             )
         if above := sum(map(bool, filled[:at])):
             notes.append(f"Not read as listings: {above} rows above the header of {name}.")
-        return at + 1, list(rows[at])
+        return at + 1, rows[at]
 
     return find
 
@@ -92,7 +88,7 @@ def _is_notice(row: pd.Series, table: pd.DataFrame) -> bool:
 def _is_sum(table: pd.DataFrame) -> bool:
     """Whether the last row is a total with no label."""
     for at in table.columns[:50] if len(table) > 6 else ():
-        last = pd.to_numeric(pd.Series([str(table[at].iloc[-1])]), errors="coerce")[0]
+        last = pd.to_numeric(str(table[at].iloc[-1]), errors="coerce")
         if last > 100 and (numbers := cells.plain_numbers(cells.typed(table[at]))) is not None:
             above = numbers.iloc[:-1]
             if above.max() < last / 2 and abs(above.sum() - last) < 1:
@@ -102,7 +98,7 @@ def _is_sum(table: pd.DataFrame) -> bool:
 
 def without_margins(table: pd.DataFrame, words: Lexicon, notes: list[str]) -> pd.DataFrame:
     """The table less its blank rows and columns, and the rows that are no listings, each with a note."""
-    headers = [str(header) for header in table.columns]
+    headers = list(map(str, table))
     table = table.reset_index(drop=True).set_axis(range(len(headers)), axis=1)
     blank = repeated = table
     for at in table:
@@ -110,8 +106,7 @@ def without_margins(table: pd.DataFrame, words: Lexicon, notes: list[str]) -> pd
             break
         blank = blank[blank[at].isna() | blank[at].astype("str").str.isspace()]
         repeated = repeated[repeated[at].astype("str").fillna("").str.lstrip("\ufeff") == headers[at]]
-    if dropped := list(blank.index.union(repeated.index)):
-        table = table.drop(index=dropped)
+    table = table.drop(blank.index.union(repeated.index))
     if n_repeats := len(repeated.index.difference(blank.index)):
         notes.append(f"Not read as listings: {n_repeats:,} rows that repeat the header.")
     for at in table.index[table[0].isin(headers[1:])] if len(headers) > 1 else ():
@@ -126,19 +121,18 @@ def without_margins(table: pd.DataFrame, words: Lexicon, notes: list[str]) -> pd
             headers = [f"{header} ({first[at]})" if at in first else header for at, header in enumerate(headers)]
             table = table.iloc[1:]
             notes.append("The row under the header holds units, and was read as part of the header.")
-    edges = {at: _filled(table.loc[at]) for at in table.index[:EDGE_ROWS].union(table.index[-EDGE_ROWS:])}
-    totals = set(words.entries("total_words"))
-    foot = [at for at in table.index[-EDGE_ROWS:] if len(edges[at]) and edges[at].iloc[0].lower().strip(" :") in totals]
     if _is_sum(table):
         table = table.iloc[:-1]
-        foot = [at for at in foot if at in table.index]
         notes.append("Not read as a listing: the last row, which adds up those above it.")
+    edges = {at: _filled(table.loc[at]) for at in table.index[:EDGE_ROWS].union(table.index[-EDGE_ROWS:])}
+    totals = words.entries("total_words")
+    foot = [at for at in table.index[-EDGE_ROWS:] if len(edges[at]) and edges[at].iloc[0].lower().strip(" :") in totals]
     if foot:
         notes.append(f"Not read as listings: the last rows headed {', '.join(repr(edges[at].iloc[0]) for at in foot)}.")
-    if notices := [at for at, row in edges.items() if at in table.index and _is_notice(row, table)]:
+    if notices := [at for at, row in edges.items() if _is_notice(row, table)]:
         notes.append(
             f"Not read as listings: {len(notices)} rows that hold only a notice, the first being row {notices[0] + 1}."
         )
-    table = table.drop(index=foot + notices) if foot or notices else table
+    table = table.drop(foot + notices)
     kept = [at for at, header in enumerate(headers) if header.strip() or table[at].notna().any()]
     return table[kept].set_axis([headers[at] for at in kept], axis=1)

@@ -22,7 +22,7 @@ from analysis_lib.listings.lexicon import Lexicon, Words, lexicon, own_words
 from analysis_lib.listings.notes import Doubt, ReadingWarning
 from analysis_lib.listings.roles import Matches, check_roles, match_roles, tie_message
 from analysis_lib.listings.screening import OTHER_OFFER
-from analysis_lib.listings.tidying import tidy
+from analysis_lib.listings.tidying import distinct_name, tidy
 from analysis_lib.progress import step
 
 type Source = str | Path | pd.DataFrame
@@ -71,16 +71,7 @@ class Reading:
                 raise InputError(self.unsettled[role])
 
 
-def read_listings(
-    source: Source,
-    columns: Columns | None = None,
-    *,
-    area_unit: str | None = None,
-    day_first: bool | None = None,
-    encoding: str | None = None,
-    words: Words = None,
-    market: str | None = None,
-) -> pd.DataFrame:
+def read_listings(source: Source, columns: Columns | None = None, **options: Any) -> pd.DataFrame:
     """Read listings under our column names, one row each and in order. Nothing is cleaned.
 
     What the file leaves in doubt comes as a warning that names the option to set.
@@ -92,22 +83,15 @@ def read_listings(
     columns : dict, optional
         Our name to the file's header, where the file does not settle it. ``None`` in
         place of a header leaves that column out.
-    area_unit : str, optional
-        The unit of areas that name none, such as ``"sqft"``.
-    day_first : bool, optional
-        The order of day and month. By default the column's own dates decide.
-    encoding : str, optional
-        The encoding of a text file that is not Unicode, such as ``"cp1250"``.
-    words : str, Path or dict, optional
-        More words and units, or a YAML file of them, such as ``{"area_units": {"tsubo": 3.306}}``.
-    market : {"sale", "rent"}, optional
-        Which listings teach the models, where the file has both. By default the commoner.
+    **options
+        As for `read_source`: ``area_unit``, such as ``"sqft"``; ``day_first``; ``encoding``, such as ``"cp1250"``;
+        ``words``, for more words and units; and ``market``, which is ``"sale"`` or ``"rent"``.
 
     Returns
     -------
     DataFrame
-        Its ``attrs`` hold the ``currency`` and the ``area_unit``, each ``None`` if unknown. Where `market`,
-        `words` or a named data set rules rows out, the column ``chosen_market``, ``not_a_home`` or
+        Its ``attrs`` hold the ``currency`` and the ``area_unit``, each ``None`` if unknown. Where ``market``,
+        ``words`` or a named data set rules rows out, the column ``chosen_market``, ``not_a_home`` or
         ``excluded_as`` says so, for `clean`.
 
     Examples
@@ -118,9 +102,7 @@ def read_listings(
     0  1200000.0       3.0          1.0
     1        NaN       0.0          0.0
     """
-    reading = read_source(
-        source, columns, area_unit=area_unit, day_first=day_first, encoding=encoding, words=words, market=market
-    )
+    reading = read_source(source, columns, **options)
     for note in reading.notes:
         if isinstance(note, Doubt):
             warnings.warn(note, ReadingWarning, stacklevel=2)
@@ -143,8 +125,21 @@ def read_source(
 
     Parameters
     ----------
-    source, columns, area_unit, day_first, encoding, words, market
-        As for `read_listings`.
+    source : str, Path or DataFrame
+        A data set's name, a file, a folder of files or a table.
+    columns : dict, optional
+        Our name to the file's header, where the file does not settle it. ``None`` in
+        place of a header leaves that column out.
+    area_unit : str, optional
+        The unit of areas that name none, such as ``"sqft"``.
+    day_first : bool, optional
+        The order of day and month. By default the column's own dates decide.
+    encoding : str, optional
+        The encoding of a text file that is not Unicode, such as ``"cp1250"``.
+    words : str, Path or dict, optional
+        More words and units, or a YAML file of them, such as ``{"area_units": {"tsubo": 3.306}}``.
+    market : {"sale", "rent"}, optional
+        Which listings the models learn from, where the file has both. By default the commoner.
     hints : dict, optional
         Like `columns`, for headers that the source may lack.
 
@@ -171,7 +166,7 @@ def read_source(
     area_unit = area_unit or known.area_unit
     files = FileReader(vocabulary, list(filter(None, [*columns.values(), *hints.values()])), encoding)
     raw, settled = _raw_tables(source, files)
-    every_header = list(dict.fromkeys(chain(*raw.values())))
+    every_header = dict.fromkeys(chain(*raw.values()))
     for role, name in columns.items():
         if name and not find_header(name, every_header):
             raise InputError(f"columns: there is no header {name!r} for {role}. {did_you_mean(name, every_header)}")
@@ -201,9 +196,7 @@ def read_source(
     notes += _overall_notes(listings, unsettled, units["currency"])
     for role in COLUMNS:
         if role not in listings and role not in unsettled:
-            notes += [
-                f"{name!r} was not taken as the {role}: {why}." for name, why in passed_over.get(role, {}).items()
-            ]
+            notes += [f"{h!r} was not taken as the {role}: {why}." for h, why in passed_over.get(role, {}).items()]
     chosen = dict(ChainMap(*(match.chosen for match in matches.values())))
     options = {
         "area_unit": area_unit,
@@ -271,18 +264,22 @@ def require_columns(listings: pd.DataFrame, names: Iterable[str], purpose: str) 
 def _raw_tables(source: Source, files: FileReader) -> tuple[dict[str, pd.DataFrame], Columns]:
     """The source's tidy tables by name, and the roles that are settled if we wrote them all."""
     found = [("the table", source)] if isinstance(source, pd.DataFrame) else files.tables(registry.source_files(source))
-    tidied: dict[str, tuple[pd.DataFrame, Columns]] = {}
+    tables: dict[str, pd.DataFrame] = {}
+    all_ours = True
     for name, table in found:
         if not table.empty:
-            tidied[name + "*" * sum(other.rstrip("*") == name for other in tidied)] = tidy(table)
-    if not tidied:
+            tables[distinct_name(name, tables)], is_ours = tidy(table)
+            all_ours &= is_ours
+    if not tables:
         raise InputError(
             f"{'The table' if isinstance(source, pd.DataFrame) else source} holds no listings. Give "
             "CSV, TSV, xlsx, Parquet or JSON records, with headers and at least one row."
         )
-    settled = [roles for _, roles in tidied.values()]
-    in_any = {role: role if any(own.get(role) for own in settled) else None for role in ROLES}
-    return {name: table for name, (table, _) in tidied.items()}, in_any if all(settled) else {}
+    if not all_ours:
+        return tables, {}
+    # In a file of ours, a column has a role only under that role's name.
+    own = set(chain(*tables.values())) - {"year", "month", "title"}
+    return tables, {role: role if role in own else None for role in ROLES}
 
 
 def _match_tables(

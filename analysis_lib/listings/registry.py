@@ -45,7 +45,7 @@ class DataSet:
 
     @property
     def is_fetched(self) -> bool:
-        return all(path.is_file() for path in self.paths)
+        return all(map(Path.is_file, self.paths))
 
     def verified_paths(self) -> list[Path]:
         """The data set's files, each checked against its published checksum."""
@@ -131,7 +131,7 @@ def source_files(source: str | Path) -> list[Path]:
         return known.verified_paths()
     path = Path(source).expanduser()
     if path.is_dir():
-        return sorted(file for file in path.iterdir() if file.is_file())
+        return sorted(filter(Path.is_file, path.iterdir()))
     if not path.is_file():
         raise InputError(
             f"There is no file or folder {str(path.absolute())!r}. Check the path, or name a data "

@@ -6,7 +6,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from analysis_lib.listings import cells
-from analysis_lib.listings.columns import AREAS, COLUMNS, COORDINATES, COUNTS, ORIGINAL_ROW
+from analysis_lib.listings.columns import AREAS, COLUMNS, COORDINATES, COUNTS, FREE_TEXT, ORIGINAL_ROW
 
 ATTRIBUTES = ["bedrooms", "bathrooms", "area", "property_type", "region"]
 # More rows than this under one id or text make it a placeholder or an agent's template.
@@ -59,7 +59,7 @@ def text_keys(listings: pd.DataFrame) -> dict[str, np.ndarray]:
     """For the address and the description, a hash that the rows of one home share, or else 0."""
     attributes = listings.filter(ATTRIBUTES)
     keys = {}
-    for name in listings.columns.intersection(["address", "description"]):
+    for name in listings.filter(FREE_TEXT):
         text = _plain_text(listings[name])
         telling = _is_unit_level(text, listings) if name == "address" else text.str.len() >= 40
         keys[name] = np.where(telling, row_keys(attributes.assign(text=text)), 0)
@@ -114,7 +114,7 @@ def _hashes(text: pd.Series) -> pd.Series:
 
 def _is_unit_level(address: pd.Series, listings: pd.DataFrame) -> pd.Series:
     """A flat needs a door number; for a house the street number is enough."""
-    kinds = cells.as_text(listings["property_type"]) if "property_type" in listings else address.str[:0]
+    kinds = cells.as_text(listings.get("property_type", address.str[:0]))
     is_house = ~kinds.str.lower().str.contains(_FLAT)
     return address.str.contains(_DOOR) | (is_house & address.str.contains(_HOUSE_NUMBER))
 
@@ -143,12 +143,9 @@ def content_keys(listings: pd.DataFrame) -> np.ndarray:
 
 def linked_groups(keys: list[np.ndarray]) -> np.ndarray:
     """Number the rows that any of the keys links, directly or through others. 0 links nothing."""
-    rows, ends = np.arange(len(keys[0])), []
-    for key in keys:
-        codes = pd.factorize(key)[0]
-        first = np.unique(codes, return_index=True)[1]
-        ends.append(np.where(key == 0, rows, first[codes]))
-    return linked_by_pairs(np.column_stack([np.tile(rows, len(ends)), np.concatenate(ends)]), len(rows))
+    rows = pd.Series(range(len(keys[0])))
+    pairs = [np.c_[rows, rows.groupby(key, sort=False).transform("first")][key != 0] for key in keys]
+    return linked_by_pairs(np.vstack(pairs), len(rows))
 
 
 def linked_by_pairs(pairs: np.ndarray, n_rows: int) -> np.ndarray:

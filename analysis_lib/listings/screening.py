@@ -34,9 +34,7 @@ def price_faults(listings: pd.DataFrame) -> pd.Series:
     rows = listings.reset_index(drop=True)
     wanted = rows[CHOSEN_MARKET].mode().get(0) if CHOSEN_MARKET in rows else None
     faults = pd.Series("", rows.index, dtype="str")
-    if "price" not in rows:
-        return faults.set_axis(listings.index)
-    price = cells.positive(rows["price"]).dropna()
+    price = cells.positive(rows.get("price", pd.Series(index=rows.index))).dropna()
     is_token = (price <= 100) & (price <= price.quantile(0.9) / 1_000)
     faults[price.index[is_token]] = TOKEN
     y = np.log(price[~is_token])
@@ -76,7 +74,7 @@ def _offers(rows: pd.DataFrame, y: pd.Series) -> pd.Series:
             fewest = min(is_low.sum(), (~is_low).sum())
             if high - low > RENT_GAPS[0] and fewest >= 3 and between < fewest / 4:
                 return is_low.map({True: "rent", False: "sale"})
-    return pd.Series(np.nan, y.index, dtype="str")
+    return pd.Series()
 
 
 def _commoner_offer(offers: pd.Series, price: pd.Series) -> str:
@@ -91,18 +89,20 @@ def _commoner_offer(offers: pd.Series, price: pd.Series) -> str:
 
 def _log_area(rows: pd.DataFrame) -> pd.Series:
     """Log area, from the median home. An area under a tenth of that is a slip itself."""
-    known = cells.positive(rows.get("area", pd.Series(np.nan, rows.index))).dropna()
+    known = cells.positive(rows.get("area", pd.Series())).dropna()
     relative = known / known.median()
     return np.log(relative[relative > 0.1]).reindex(rows.index)
 
 
 def _groupings(rows: pd.DataFrame) -> list[pd.Series]:
     """Places first, then types and years."""
-    found = [rows[name] for name in ("region",) if name in rows]
+    found = [rows.get("region")]
     if set(COORDINATES) <= set(rows.select_dtypes("number")):
         found.append((10 * rows["latitude"]).round() * 4_000 + (10 * rows["longitude"]).round())
-    found += [rows[name] for name in ("property_type",) if name in rows]
-    return found + [rows[name].dt.year for name in ("date",) if name in rows and rows[name].dtype.kind == "M"]
+    found.append(rows.get("property_type"))
+    if "date" in rows.select_dtypes("datetime"):
+        found.append(rows["date"].dt.year)
+    return [groups for groups in found if groups is not None]
 
 
 def _group_level(values: pd.Series, groups: pd.Series) -> pd.Series:
@@ -124,18 +124,17 @@ def _far_from_market(rows: pd.DataFrame, y: pd.Series) -> pd.Series:
     by_size = (side * size[far.index]).fillna(side.clip(lower=0)).clip(0, MOST_EXCUSE)
     far = far[far.abs() - levels.max() - by_size > limit]
     reasons = far.gt(0).map(FAR)
-    slipped = (far - size[far.index].fillna(0)).abs().gt(np.log(300)) | far.abs().gt(np.log(300))
+    slipped = np.fmax(far.abs(), (far - size[far.index]).abs()) > np.log(300)
     return reasons.mask(slipped, SLIP).mask(y[far.index] <= np.log(10), TOKEN).astype("str")
 
 
 def _sold_in_bulk(rows: pd.DataFrame, y: pd.Series) -> pd.Index:
     """Different homes under one price and one id or day, where that price suits them only together."""
     found = rows.index[:0]
-    for shared in (rows.columns.intersection(["listing_id", "date"]), rows.columns.intersection(["date"])):
-        has_id = "listing_id" in shared
-        if not has_id and "date" not in shared:
+    for shared in (rows.filter(["listing_id", "date"]), rows.filter(["date"])):
+        if shared.empty:
             continue
-        sale = rows[shared].assign(y=y).groupby([*shared, "y"]).ngroup().loc[lambda sale: sale.duplicated(False)]
+        sale = shared.assign(y=y).groupby([*shared, "y"]).ngroup().loc[lambda sale: sale.duplicated(False)]
         homes = rows.loc[sale.dropna().index].drop_duplicates()
         if homes.empty:
             continue
@@ -148,7 +147,7 @@ def _sold_in_bulk(rows: pd.DataFrame, y: pd.Series) -> pd.Index:
         together = -np.log(np.exp(-excess[homes.index]).groupby(sale).sum())
         is_bulk = (by_sale.size() > 1) & (together.abs() < by_sale.min())
         is_clear = (by_sale.size() > 2) & by_sale.median().gt(np.log(2.5))
-        if has_id:
+        if "listing_id" in shared:
             sizes = area[homes.index].groupby(sale)
             is_bulk &= is_clear | ((sizes.max() - sizes.min() > 0.1) & by_sale.min().gt(np.log(1.5)))
         else:

@@ -1,36 +1,39 @@
 """A raw table under distinct headers and with one type a column, and our own files as listings again."""
 
+from collections.abc import Container
 from itertools import pairwise
 
 import pandas as pd
 
 from analysis_lib.listings import cells
 from analysis_lib.listings.checked_queues import from_queue, is_queue
-from analysis_lib.listings.columns import RESULT_COLUMNS, RESULT_SETS, UNIT_COLUMNS
+from analysis_lib.listings.columns import RESULT_COLUMNS, RESULT_SETS
 from analysis_lib.listings.coordinates import GEOMETRIES, geojson_point
-from analysis_lib.listings.headers import ROLES
 from analysis_lib.spreadsheet import restored
 
 
-def tidy(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str | None]]:
-    """The tidy table, and the roles that are settled because we wrote it."""
+def tidy(table: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
+    """The tidy table, and whether we wrote it."""
     columns: dict[str, pd.Series] = {}
-    headers = restored(pd.Series([str(header) for header in table.columns], dtype="str"))
-    for position, (header, (_, column)) in enumerate(
-        zip(headers, table.reset_index(drop=True).items(), strict=True), 1
-    ):
-        name = " ".join(header.replace("\ufeff", "").split()) or f"column {position}"
-        while name in columns:
-            name += "*"
-        column = cells.typed(column)
-        columns[name] = restored(column) if cells.is_text(column) else column
+    headers = restored(pd.Series(map(str, table), dtype="str"))
+    for at, header in enumerate(headers):
+        name = " ".join(header.replace("\ufeff", "").split()) or f"column {at + 1}"
+        column = cells.typed(table.iloc[:, at].reset_index(drop=True))
+        columns[distinct_name(name, columns)] = restored(column) if cells.is_text(column) else column
     frame = _with_points(pd.DataFrame(columns, copy=False))
     if is_queue(frame):
         # If somebody has retyped the headers, they are matched like any others.
-        return _with_own_roles(from_queue(frame)) if "price" in frame else (from_queue(frame), {})
+        return from_queue(frame), "price" in frame
     if "left_out" in frame and frame.columns.intersection(RESULT_COLUMNS).size > 1:
-        return _from_results(frame)
-    return frame, {}
+        # This is `listings.csv`, and an earlier estimate must not become a feature.
+        return cells.without_own_columns(frame, _our_results(frame.columns)), True
+    return frame, False
+
+
+def distinct_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "*"
+    return name
 
 
 def _with_points(table: pd.DataFrame) -> pd.DataFrame:
@@ -43,12 +46,6 @@ def _with_points(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _from_results(saved: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str | None]]:
-    """Turn `listings.csv` back into listings. An earlier estimate must not become a feature."""
-    listings = saved.drop(columns=_our_results(saved.columns), errors="ignore")
-    return _with_own_roles(listings.rename(columns={f"{name} (file)": name for name in RESULT_COLUMNS}))
-
-
 def _our_results(columns: pd.Index) -> list[str]:
     """The market may have a cluster or an estimate of its own. Ours stand last, unless somebody has moved them."""
     before = list(columns[: columns.get_loc("left_out")])
@@ -59,10 +56,3 @@ def _our_results(columns: pd.Index) -> list[str]:
     # Only beside our clusters is a submarket ours, and not the market's own.
     own = {"submarket"} if ("cluster", "submarket") not in pairwise(columns) else set()
     return [name for name in RESULT_COLUMNS if name not in own]
-
-
-def _with_own_roles(listings: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str | None]]:
-    """In a file of ours, a column has a role only under that role's name."""
-    own = [*listings.columns.intersection(ROLES).difference(["year", "month", "title"]), *UNIT_COLUMNS]
-    settled = {role: role if role in own and role in listings else None for role in ROLES}
-    return listings, settled
