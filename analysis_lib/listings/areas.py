@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +36,7 @@ def _scanner(words: Lexicon) -> Scanner:
         meaning("f", words.phrases("number_filler")),
         meaning("a", words.phrases("floor_labels")),
         meaning("l", words.phrases("land_labels")),
-        meaning("d", [per + unit for per, unit in product(words.phrases("per_words"), words.table("area_units"))]),
+        meaning("d", words.per(words.table("area_units"))),
         meaning("r", words.phrases("range_words")),
         meaning("s", [("x",), ("xx",), ("×",), ("*",)]),
         meaning("(", [("(",)]),
@@ -52,7 +51,7 @@ def unit_in(text: str, words: Lexicon) -> float:
 
 
 def read_units(names: pd.Series, words: Lexicon) -> pd.Series:
-    return cells.map_distinct(names, lambda name: unit_in(name, words), float)
+    return cells.map_distinct(cells.as_text(names), lambda name: unit_in(name, words), float)
 
 
 def named_unit(name: str | None, words: Lexicon) -> float:
@@ -124,8 +123,7 @@ def read_areas(column: pd.Series, words: Lexicon) -> pd.DataFrame:
         if not dotted.any() or (dotted.mean() > 0.5 and numbers.median() > 20):
             mark = "."
     if numbers is None or mark != ".":
-        areas = cells.parse_distinct(cells.as_text(column), lambda x: parse_area(x, words, mark), list(Area._fields))
+        areas = cells.parse_distinct(cells.as_text(column), lambda x: parse_area(x, words, mark), Area._fields)
     else:
         areas = numbers.to_frame("value").reindex(columns=Area._fields)
-    areas = areas.astype({"value": float, "unit": float})
-    return areas.assign(value=areas["value"].where(areas["value"] > 0), is_land=areas["is_land"].eq(True))
+    return areas.assign(value=cells.positive(areas["value"]), is_land=areas["is_land"].eq(True)).astype({"unit": float})

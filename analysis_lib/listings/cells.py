@@ -60,7 +60,7 @@ def spread(column: pd.Series, size: int = SAMPLE) -> pd.Series:
 
 def median(numbers: pd.Series) -> float:
     """The median, and NaN without a warning where there is no number."""
-    return numbers.dropna().median() if numbers.notna().any() else np.nan
+    return numbers.dropna().median() if numbers.count() else np.nan
 
 
 def typical(column: pd.Series) -> Any:
@@ -90,7 +90,7 @@ def by_distinct(read: Callable[..., Any], column: pd.Series, *arguments: Any) ->
     return read(pd.Series(distinct, name=column.name), *arguments).take(codes).set_axis(column.index)
 
 
-def parse_distinct(text: pd.Series, parse: Callable[[str], Sequence[Any]], fields: list[str]) -> pd.DataFrame:
+def parse_distinct(text: pd.Series, parse: Callable[[str], Sequence[Any]], fields: Sequence[str]) -> pd.DataFrame:
     """Parse each distinct cell once, and give every row its cell's fields."""
     codes, cells = text.factorize()
     parsed = pd.DataFrame([parse(fold(cell)) for cell in cells.tolist()], columns=fields)
@@ -136,7 +136,7 @@ def true_names(flags: pd.DataFrame, separator: str) -> pd.Series:
 def positive(column: pd.Series) -> pd.Series:
     """The column's finite numbers above zero, and missing for every other cell."""
     numbers = pd.to_numeric(column, errors="coerce").astype(float)
-    return numbers.where(np.isfinite(numbers) & (numbers > 0))
+    return numbers.where(numbers.between(0, np.inf, "neither"))
 
 
 def numbered_apart(names: pd.Series) -> pd.Series:

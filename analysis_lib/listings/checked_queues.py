@@ -1,6 +1,5 @@
 """Checked copies of `review_queue.csv` as listings again, each once and with its latest verdict."""
 
-import numpy as np
 import pandas as pd
 
 from analysis_lib.listings import cells
@@ -31,7 +30,8 @@ def from_queue(queue: pd.DataFrame) -> pd.DataFrame:
     listings["label"] = ours["verdict"].fillna(ours["label"])
     listings[ORIGINAL_ROW] = queue["source_row"]
     listings[_TYPED] = verdict.notna() & (verdict != earlier)
-    listings[_WRITTEN] = 0 if QUEUE_DATE not in queue else np.nan if pd.isna(written) else written.timestamp()
+    # A queue of before there were dates is the oldest. One whose date was spoilt goes by its name.
+    listings[_WRITTEN] = (written - pd.Timestamp(0, tz="UTC")).total_seconds() if QUEUE_DATE in queue else 0
     return listings.sort_values(ORIGINAL_ROW, key=cells.positive, kind="stable", ignore_index=True)
 
 
@@ -43,19 +43,17 @@ def once_each(tables: list[pd.DataFrame]) -> list[pd.DataFrame]:
     """
     if not any(_WRITTEN in table for table in tables):
         return tables
-    written = pd.Series([table[_WRITTEN].iloc[0] if _WRITTEN in table else 0 for table in tables], dtype=float)
+    written = pd.Series([table.get(_WRITTEN, [0])[0] for table in tables])
     tables = [tables[i] for i in written.ffill().fillna(0).argsort(kind="stable")]
     listings = [table.drop(columns=[_WRITTEN, _TYPED], errors="ignore") for table in tables]
     if len(tables) == 1:
         return listings
     numbers = listing_numbers(listings)
     rows = pd.concat(
-        table.reindex(columns=["label", _TYPED]).assign(source=i).set_axis(own)
-        for i, (table, own) in enumerate(zip(tables, numbers, strict=True))
+        table.reindex(columns=["label", _TYPED]).assign(source=i).set_axis(numbers[i]) for i, table in enumerate(tables)
     )
     by_weight = rows.sort_values(_TYPED, key=lambda typed: typed.eq(True), kind="stable")
     latest, last_seen = by_weight["label"].groupby(level=0).last(), rows["source"].groupby(level=0).max()
     return [
-        table.assign(label=latest[own].array)[last_seen[own].to_numpy() == i]
-        for i, (table, own) in enumerate(zip(listings, numbers, strict=True))
+        listings[i].assign(label=latest[own].array)[last_seen[own].to_numpy() == i] for i, own in enumerate(numbers)
     ]

@@ -1,18 +1,16 @@
 """Whether a column's cells can be what its header proposes, alone and beside the other columns."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from analysis_lib.listings import areas, cells, coordinates, counts, kinds, prices
+from analysis_lib.listings import areas, cells, counts, kinds
 from analysis_lib.listings.columns import AREAS, COORDINATES, COUNTS, FREE_TEXT
-from analysis_lib.listings.headers import BEST, EXACT, TIER, Proposal, has_word, read_header
+from analysis_lib.listings.headers import BEST, EXACT, TIER, Header, Proposal, has_word, read_header
 from analysis_lib.listings.lexicon import Lexicon
-from analysis_lib.listings.phrases import phrase
-from analysis_lib.listings.plain_roles import read_role
+from analysis_lib.listings.role_values import read_role
 
 QUANTITIES = ["price", *COUNTS, *AREAS]
 UNIT_OF = {"area_unit": "area", "land_area_unit": "land_area"}
@@ -42,6 +40,11 @@ class Candidate:
     share_filled: float
     words: Lexicon
 
+    @property
+    def named(self) -> Header:
+        """What its header says."""
+        return read_header(self.header, self.words)
+
     @cached_property
     def text(self) -> pd.Series:
         return cells.as_text(self.sample).dropna()
@@ -54,7 +57,7 @@ class Candidate:
             return counts.read_counts(column, role, words).rename(columns={"number": "value"})
         if role in AREAS:
             return areas.read_areas(column, words).assign(is_named=lambda found: found["unit"].notna())
-        return _values(role, column, words).to_frame("value").assign(is_named=True)
+        return read_role(column, role, words).to_frame("value").assign(is_named=True)
 
     @property
     def values(self) -> pd.Series:
@@ -69,22 +72,6 @@ class Candidate:
     def is_plain(self) -> bool:
         """Whether the header is one of the role's best, with nothing added."""
         return self.proposal.score in (EXACT, BEST, BEST - TIER) and not self.proposal.needs_proof
-
-
-def _values(role: str, column: pd.Series, words: Lexicon) -> pd.Series:
-    text = cells.as_text(column)
-    match role:
-        case "price":
-            return prices.read_prices(column, words)["price"]
-        case "coordinates":
-            return coordinates.read_coordinates(column)["latitude"]
-        case "price_unit":
-            return prices.read_qualifiers(column, words)
-        case "currency":
-            return text.where(text.map(phrase).isin(list(words.table("currencies"))) | text.str.isupper())
-        case "area_unit" | "land_area_unit":
-            return areas.read_units(text, words)
-    return read_role(column, role, words)
 
 
 def objection(column: Candidate) -> str | None:
@@ -107,9 +94,7 @@ def objection(column: Candidate) -> str | None:
         return "its cells do not name them"
     if role in AREAS:
         floor = column.parsed[~column.parsed["is_land"] | (role == "land_area")]
-        return _size_objection(
-            role, floor["value"], floor["unit"].fillna(read_header(column.header, column.words).unit)
-        )
+        return _size_objection(role, floor["value"], floor["unit"].fillna(column.named.unit))
     return _kind_objection(column) if column.proposal.score < EXACT or role != "region" else None
 
 
@@ -145,13 +130,10 @@ def _kind_objection(column: Candidate) -> str | None:
     if role == "property_type" and kinds.read_offers(text, column.words).notna().mean() > 0.5:
         return "it says sale or rent"
     if role == "region":
-        if {"state", "estado"} & set(read_header(column.header, column.words).words):
+        if {"state", "estado"} & set(column.named.words):
             is_condition = are_numbers or kinds.names_conditions(text, column.words).mean() >= 0.5
             return "it holds conditions" if is_condition else None
-        if (
-            text.str.contains(r"^\W*\d|\d[.,]\d").mean() > 0.5
-            and "area" in read_header(column.header, column.words).words
-        ):
+        if text.str.contains(r"^\W*\d|\d[.,]\d").mean() > 0.5 and "area" in column.named.words:
             return "it holds numbers"
         if is_many and n_distinct > 0.7 * len(text) and text.str.contains(r"\d.* .*,|,.*,").mean() > 0.5:
             return "it holds addresses"
@@ -163,9 +145,10 @@ def _kind_objection(column: Candidate) -> str | None:
     return None
 
 
-def clash(column: Candidate, fitting: Mapping[str, Sequence[Candidate]], table: pd.DataFrame) -> str | None:
+def clash(column: Candidate, fitting: dict[str, list[Candidate]], table: pd.DataFrame) -> str | None:
     """Why the column does not fit beside the `fitting` candidates of each role, best first."""
-    role, others = column.role, {name: [c for c in found if c is not column] for name, found in fitting.items()}
+    role = column.role
+    others = {name: [c for c in found if c is not column] for name, found in fitting.items()}
     first = {name: found[0] for name, found in others.items() if found}
     if role == "price":
         for total in others["price"]:
@@ -183,10 +166,8 @@ def clash(column: Candidate, fitting: Mapping[str, Sequence[Candidate]], table: 
     elif role == "date" and "price" in first:
         return _other_event(column, fitting["price"])
     elif role == "listing_id":
-        n_rows, n_ids = (
-            len(table[column.sample.notna().reindex(table.index, fill_value=False)].drop_duplicates()),
-            column.text.nunique(),
-        )
+        n_rows = len(table.filter(column.sample.dropna().index, axis=0).drop_duplicates())
+        n_ids = column.text.nunique()
         if n_rows >= ENOUGH and n_ids < (0.5 if n_ids <= 20 else 0.03) * n_rows:
             return f"it has only {n_ids} different values"
     return None
@@ -203,7 +184,7 @@ def _is_product(total: pd.Series, one: pd.Series, other: pd.Series) -> bool:
 
 
 def _not_floor_area(
-    column: Candidate, first: Mapping[str, Candidate], rivals: Sequence[Candidate], table: pd.DataFrame
+    column: Candidate, first: dict[str, Candidate], rivals: list[Candidate], table: pd.DataFrame
 ) -> str | None:
     """A floor area goes with the rooms or the price, and more so than a price per area does."""
     guide = first.get("bedrooms") or first.get("price")
@@ -220,7 +201,7 @@ def _not_floor_area(
         if is_pair and follows(other) - follows(column.values) > 0.3:
             return f"it is the price divided by {header!r}"
     is_bare = len(column.values) >= 3 * ENOUGH and not column.parsed["is_named"].any()
-    has_unit = read_header(column.header, column.words).unit > 0
+    has_unit = column.named.unit > 0
     if is_bare and not has_unit and column.values.nunique() <= 6 and abs(follows(column.values)) < 0.2:
         return "it holds a few codes"
     if column.proposal.needs_proof and not follows(column.values) > 0.4:
@@ -228,11 +209,11 @@ def _not_floor_area(
     return None
 
 
-def _other_unit(unit: Candidate, sized: Candidate, rivals: Sequence[Candidate]) -> str | None:
+def _other_unit(unit: Candidate, sized: Candidate, rivals: list[Candidate]) -> str | None:
     """A column of units belongs to the area whose header it echoes, and must give that area a sensible size."""
 
     def echo(column: Candidate) -> int:
-        return len({*read_header(column.header, unit.words).words} & {*read_header(sized.header, unit.words).words})
+        return len(set(column.named.words) & set(sized.named.words))
 
     if any(echo(rival) > echo(unit) for rival in rivals):
         return "it is another area's unit"
@@ -244,7 +225,7 @@ def _event(column: Candidate) -> str | None:
     return next((name for name in events if has_word(column.header, column.words, "events", name)), None)
 
 
-def _other_event(date: Candidate, priced: Sequence[Candidate]) -> str | None:
+def _other_event(date: Candidate, priced: list[Candidate]) -> str | None:
     """A date of sale belongs to the sold price, and not to the asking price beside it."""
     owner = next((price for price in priced[1:] if _event(price) == _event(date)), None)
     is_old_sale = _event(date) == "sale" and _event(priced[0]) == "listing"

@@ -9,7 +9,7 @@ from analysis_lib.listings.headers import ROLES, has_word, read_header, strange_
 from analysis_lib.listings.lexicon import Lexicon
 from analysis_lib.listings.notes import Doubt, unknown_words_note
 from analysis_lib.listings.phrases import phrase
-from analysis_lib.listings.plain_roles import read_role
+from analysis_lib.listings.role_values import read_role
 from analysis_lib.listings.roles import Matches
 
 # These roles only help to read another.
@@ -29,9 +29,8 @@ class Conversion:
         self.area_unit: str | None = None
         self.notes: list[str] = []
         self.unknown_words: dict[str, str] = {}
-        self._guessed = {"price", "area"} - set(matches.given)
         self.file_units: dict[str, float] = {}
-        self._settled = {*matches.ties, *matches.given}
+        self.matches = matches
         self.account = [self._read(role, column) for role, column in self.raw.items() if role not in HELPERS]
         self._complete()
         used = {header for role, header in matches.chosen.items() if role != "title"}
@@ -50,12 +49,12 @@ class Conversion:
         """Add the role's column to the listings, and return its line of the account."""
         readers = {"price": self._price} | dict.fromkeys(AREAS, self._area) | dict.fromkeys(COUNTS, self._count)
         values, unknown = readers.get(role, self._plain)(role, column)
-        strange = strange_words(str(column.name), role, self.words) if role in self._guessed else []
-        if strange and values.notna().any():
+        is_guess = role in ("price", "area") and role not in self.matches.given and values.count()
+        if is_guess and (strange := strange_words(str(column.name), role, self.words)):
             doubt = f"{column.name!r} was taken as the {role}, though {strange[0]!r} is not understood."
             self.notes.append(Doubt(f"{doubt} Set columns to confirm it, or to choose another."))
         lost = cells.as_text(column[values.isna()]).dropna()
-        if unknown is not None and unknown.notna().any():
+        if unknown is not None and unknown.count():
             self.unknown_words[role] = unknown_words_note(role, column, unknown)
         return role, column.name, values.count(), len(lost), "; ".join(lost.value_counts().index[:3].str[:30]) or None
 
@@ -84,10 +83,12 @@ class Conversion:
 
     def _count(self, role: str, column: pd.Series) -> tuple[pd.Series, pd.Series]:
         found = counts.read_counts(column, role, self.words)
-        if role == "bedrooms" and found["extra"].gt(0).any():
-            self._add("extra_rooms", found["extra"])
-            return self._add(role, found["number"]), found["unknown"]
-        return self._add(role, found["number"] + found["extra"]), found["unknown"]
+        number, extra = found["number"], found["extra"]
+        if role == "bedrooms" and extra.any():
+            self._add("extra_rooms", extra)
+        else:
+            number = number + extra
+        return self._add(role, number), found["unknown"]
 
     def _price(self, role: str, column: pd.Series) -> tuple[pd.Series, pd.Series]:
         if "price_unit" in self.raw:
@@ -182,7 +183,7 @@ class Conversion:
         if len(parts) == 2 and "date" not in listings:
             listings["date"] = pd.to_datetime(parts | {"day": 1}, errors="coerce")
         for name in titles.READERS if "title" in self.raw else ():
-            is_wanted = name not in listings and name not in self._settled
+            is_wanted = name not in [*listings, *self.matches.ties, *self.matches.given]
             if is_wanted and (found := titles.from_titles(self.raw["title"], name, self.words)) is not None:
                 listings[name] = found
                 if name == "area":

@@ -2,7 +2,6 @@
 
 import re
 import struct
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,7 +45,7 @@ def on_land(points: pd.DataFrame) -> pd.DataFrame:
     return points.set_axis(points.columns[::-1], axis=1) if swapped < min(0.2, as_read / 3) else points
 
 
-def geojson_point(coordinates: Any) -> str | None:
+def geojson_point(coordinates: object) -> str | None:
     """The middle of a GeoJSON geometry's positions, as well-known text."""
     positions = re.findall(r"\[ ?(-?\d[\d.e-]*),? +(-?\d[\d.e-]*)", str(coordinates).replace(",", ", "))
     return _point(*np.array(positions, float).mean(axis=0)) if positions else None

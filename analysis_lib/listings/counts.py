@@ -1,6 +1,7 @@
 """Counts of rooms and spaces: "3+1", "Studio", "2 BHK", "3 bds, 2 ba"."""
 
 import re
+from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
@@ -52,14 +53,14 @@ def parse_count(cell: str, role: str, words: Lexicon) -> Count:
     counts = list(_COUNT.finditer(shape))
     # "Beds: 3, baths: 2" puts each word before its number.
     words_lead = bool(re.match("[ogd]n", shape)) and not re.search("n[ogd]$", shape)
-    about: dict[str, list[re.Match[str]]] = {}
+    about = defaultdict(list)
     for found in counts:
         before, after = shape[: found.start()], shape[found.end() :]
         word = before[-1:] if words_lead else (re.findall("^[fr]?([ogd])", after) or [""])[0]
         if not word and len(counts) == 1 and before != "r" and "x" not in before[-1:] + after[:1]:
             word = "bare"
-        about.setdefault(word, []).append(found)
-    kind = next((kind for kind in ("o", "g", "bare") if len(about.get(kind, ())) == 1), None)
+        about[word].append(found)
+    kind = next((kind for kind in ("o", "g", "bare") if len(about[kind]) == 1), None)
     if kind is None:
         return Count(0, 0, is_named=True) if "z" in shape else Count(unknown=unknown_word(shape, tokens))
     found = about[kind][0]
@@ -71,5 +72,5 @@ def read_counts(column: pd.Series, role: str, words: Lexicon) -> pd.DataFrame:
     """The fields of `Count` for each cell. Negative counts are missing."""
     if (numbers := cells.plain_numbers(column)) is not None:
         return pd.DataFrame({"number": numbers.where(numbers >= 0), "extra": 0.0, "is_named": False, "unknown": None})
-    counts = cells.parse_distinct(cells.as_text(column), lambda x: parse_count(x, role, words), list(Count._fields))
+    counts = cells.parse_distinct(cells.as_text(column), lambda x: parse_count(x, role, words), Count._fields)
     return counts.astype({"number": float, "extra": float}).assign(is_named=counts["is_named"].eq(True))

@@ -9,7 +9,7 @@ import pandas as pd
 from analysis_lib.listings import cells
 from analysis_lib.listings.lexicon import Lexicon, lexicon
 from analysis_lib.listings.notes import Doubt
-from analysis_lib.listings.phrases import LONGEST_CELL, fold, phrase
+from analysis_lib.listings.phrases import LONGEST_CELL, Phrase, fold, phrase
 
 _SHORT_DATE = r"(?:^|[^\d\-/.: ] ?)(\d{1,2})[-/. ](\d{1,2})[-/. ]\d{2,4}"
 _ENGLISH = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
@@ -42,35 +42,36 @@ def doubts(column: pd.Series) -> list[str]:
 
 
 @cache
-def _in_english(words: Lexicon) -> dict[str, str]:
-    months = {" ".join(name): f" {_ENGLISH[int(month) - 1]} " for name, month in words.table("months").items()}
-    return dict.fromkeys(map(" ".join, words.phrases("date_filler")), " ") | months
+def _in_english(words: Lexicon) -> dict[Phrase, str]:
+    months = {name: f" {_ENGLISH[int(month) - 1]} " for name, month in words.table("months").items()}
+    return dict.fromkeys(words.phrases("date_filler"), " ") | months
 
 
 def _translated(cell: str, words: Lexicon) -> str:
     """ "Publié le 3 février 2021" as "3 feb 2021". An unknown word stays, and spoils the date."""
     known = _in_english(words)
-    text = re.sub(r"([^\W\d_]+)\.?", lambda word: known.get(word[1], word[0]), fold(cell[:LONGEST_CELL]))
+    text = re.sub(r"([^\W\d_]+)\.?", lambda word: known.get((word[1],), word[0]), fold(cell[:LONGEST_CELL]))
     return " ".join(text.split()).strip(":, ").upper()
 
 
 def _from_digits(text: pd.Series) -> pd.Series:
     """201812 is a month, and 931101 a day: whichever reading suits more of the column."""
-    readings = (pd.to_datetime(text.str.zfill(6), format=form, errors="coerce") for form in ("%Y%m", "%y%m%d"))
+    readings = (_parsed(text.str.zfill(6), form) for form in ("%Y%m", "%y%m%d"))
     return max(readings, key=lambda dates: dates.dt.year.between(1900, 2068).sum())
+
+
+def _parsed(text: pd.Series, form: str, **order: bool) -> pd.Series:
+    return pd.to_datetime(text, format=form, errors="coerce", utc=True, **order).dt.tz_localize(None).dt.as_unit("us")
 
 
 def _written(text: pd.Series, day_first: bool) -> pd.Series:
     """No two-digit year is in the future: 22/07/29 is in 2022, and 3/5/60 in 1960."""
-
-    def read(**order: bool) -> pd.Series:
-        return pd.to_datetime(text, format="mixed", errors="coerce", utc=True, **order).dt.tz_localize(None)
-
-    dates, soon = read(dayfirst=day_first), pd.Timestamp.now() + pd.Timedelta(days=365)
+    dates = _parsed(text, "mixed", dayfirst=day_first)
+    soon = pd.Timestamp.now() + pd.Timedelta(days=365)
     is_future = (dates > soon) & ~text.str.contains(r"\d{4}")
     if not is_future.any():
         return dates
-    year_first = read(yearfirst=True)
+    year_first = _parsed(text, "mixed", yearfirst=True)
     is_closer = year_first.max() <= soon and np.ptp(year_first.dropna()) < np.ptp(dates.dropna()) / 2
     return year_first if is_closer else dates.mask(is_future, dates - pd.DateOffset(years=100))
 
@@ -94,17 +95,16 @@ def read_dates(column: pd.Series, day_first: bool | None = None, words: Lexicon 
             text = text.str.replace(rf"^(\d{{4}})\W?Q{quarter}$", rf"\1-{3 * quarter - 2:02}", regex=True)
         # A spreadsheet shows July 2022 as Jul-22.
         text = text.str.replace(r"^([A-Za-z]{3})-(\d\d)$", r"1 \1 \2", regex=True)
-        dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
+        dates = _parsed(text, "ISO8601")
         rest = text[dates.isna() & text.str.contains(r"\d{4}|\d+\W\w+\W\d+") & ~text.str.isdigit()]
         rest = rest.map(lambda cell: _translated(cell, words or lexicon())).astype("str")
         parts = _date_parts(rest)
         if day_first is None:
             day_first = bool((parts[0] > 12).sum() >= (parts[1] > 12).sum())
-        dates = dates.astype("datetime64[us]")
         # A date that opens with its year has the month next, whatever the others do.
         for year_first, same_way in rest.groupby(rest.str.match(r"\d{4}")):
             dates = dates.fillna(_written(same_way, day_first and not year_first))
-    is_placeholder = dates.isin(pd.to_datetime(["1899-12-30", "1899-12-31", "1900-01-01"]))
+    is_placeholder = dates.between("1899-12-30", "1900-01-01")
     return dates.where(dates.dt.year.between(1800, 2200) & ~is_placeholder).astype("datetime64[us]")
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -24,9 +23,9 @@ class Header(NamedTuple):
     """A header's words, and the unit of area, currency and multiplier that it names."""
 
     words: tuple[str, ...]
-    unit: float = np.nan
-    currency: str | None = None
-    scale: float = 1
+    unit: float
+    currency: str | None
+    scale: float
 
 
 class Proposal(NamedTuple):
@@ -59,27 +58,24 @@ class _Vocabulary:
             role: self._set(words, "header_never", role) | self._set(words, "header_never", "any") for role in ROLES
         }
         self.filler, self.qualifiers = self._set(words, "header_filler"), self._set(words, "header_qualifiers")
-        self.known = self.filler.union(
-            *self.never.values(), *(rule.words for rules in self.rules.values() for rule in rules)
-        )
-        self.roles_words = {
-            word for rules in self.rules.values() for rule in rules for word in rule.words if len(word) > 3
-        }
+        in_rules = {word for rules in self.rules.values() for rule in rules for word in rule.words}
+        self.known = in_rules.union(self.filler, *self.never.values())
+        self.roles_words = {word for word in in_rules if len(word) > 3}
         events = (self._set(words, "events", name) for name in words.sections["events"])
         pieces = self.known.union(self.abbreviations, self._set(words, "header_pieces"), *events)
         pieces = {piece for piece in pieces if len(piece) > 2} | {"id", "up", "is", "yr", "dt"}
-        self.piece = re.compile("|".join(map(re.escape, sorted(pieces, key=lambda piece: (-len(piece), piece)))))
-        units, lengths = words.table("area_units"), words.table("length_units")
-        signs = {name: value for name, value in words.table("currencies").items() if not self._is_word(name)}
+        self.piece = re.compile("|".join(map(re.escape, sorted(pieces, key=len, reverse=True))))
+        units = words.table("area_units")
+
+        def signs(section: str) -> dict[tuple[str, ...], object]:
+            return {name: value for name, value in words.table(section).items() if not self._is_word(name)}
 
         self.scanner = Scanner(
-            meaning("l", lengths),
-            meaning(
-                "m", {name: value for name, value in words.table("multipliers").items() if not self._is_word(name)}
-            ),
-            meaning("c", signs),
+            meaning("l", words.table("length_units")),
+            meaning("m", signs("multipliers")),
+            meaning("c", signs("currencies")),
             meaning("u", units),
-            meaning("r", [(*per, *unit) for per, unit in product([("/",), ("per",), ("por",), ("pro",)], units)]),
+            meaning("r", [(per, *unit) for per in ("/", "per", "por", "pro") for unit in units]),
             meaning("p", rent_periods(words)),
         )
 
@@ -116,19 +112,22 @@ def read_header(header: str, words: Lexicon) -> Header:
     """
     known, text = _vocabulary(words), fold(_CAMEL.sub(" ", header[:LONGEST_CELL]))
     text = re.sub(r"[^\W\d_]+", lambda word: " ".join(known.split(word[0])), _THOUSANDS.sub(" k ", text))
-    found, names = Header(()), []
-    for token in known.scanner.scan(text)[1]:
-        if token.kind in "ul":
-            found = found._replace(unit=token.value) if np.isnan(found.unit) or token.kind == "u" else found
-            if token.kind == "u":
-                names.append("<plot>" if token.value > LAND_UNIT else "<unit>")
-        elif token.kind == "c":
-            found, names = found._replace(currency=found.currency or token.value), [*names, "<money>"]
-        elif token.kind == "m":
-            found, names = found._replace(scale=token.value), [*names, "<scale>"]
-        elif token.kind in "xnr":
-            names.append("per" if token.kind == "r" else known.abbreviations.get(token.text, token.text))
-    return found._replace(words=tuple(names))
+    names, unit, currency, scale = [], np.nan, None, 1
+    for kind, value, word in known.scanner.scan(text)[1]:
+        if kind == "u":
+            unit = value
+            names.append("<plot>" if value > LAND_UNIT else "<unit>")
+        elif kind == "l" and np.isnan(unit):
+            unit = value
+        elif kind == "c":
+            currency = currency or value
+            names.append("<money>")
+        elif kind == "m":
+            scale = value
+            names.append("<scale>")
+        elif kind in "xnr":
+            names.append("per" if kind == "r" else known.abbreviations.get(word, word))
+    return Header(tuple(names), unit, currency, scale)
 
 
 def header_words(header: str) -> tuple[str, ...]:
@@ -186,5 +185,5 @@ def proposals(header: str, words: Lexicon, prefix: frozenset[str] = frozenset())
 
 def find_header(name: str, headers: Iterable[str]) -> str | None:
     """The header that a user means, whatever its case and spacing."""
-    loose = {header.casefold(): header for header in headers} | {h: h for h in headers}
-    return loose.get(name) or loose.get(" ".join(name.split()).casefold())
+    loose = {header.casefold(): header for header in headers}
+    return name if name in headers else loose.get(" ".join(name.split()).casefold())

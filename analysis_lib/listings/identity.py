@@ -17,7 +17,7 @@ def link_column(listings: pd.DataFrame) -> str | None:
     """The column that holds each listing's own web address."""
     if "link" in listings:
         return "link"
-    samples = {name: cells.spread(column) for name, column in listings.items() if cells.is_text(column)}
+    samples = {name: cells.spread(column) for name, column in listings.select_dtypes("string").items()}
     links = {name: own for name, own in samples.items() if own.str.match("https?://").mean() > 0.5}
     # An agency's page is shared by its listings, and a photo is not the listing.
     return max(

@@ -67,7 +67,6 @@ def read_offers(column: pd.Series, words: Lexicon, *, in_prose: bool = False) ->
 
 
 def names_conditions(column: pd.Series, words: Lexicon) -> pd.Series:
-    """Whether each cell tells a home's condition or a listing's status."""
-    known = set(words.phrases("conditions"))
-    cell_words = cells.as_text(column).dropna().map(phrase)
-    return cell_words.map(lambda own: (*own, "!") in known or any((word,) in known for word in own)).astype(bool)
+    """Whether each text tells a home's condition or a listing's status."""
+    known = words.phrases("conditions")
+    return column.map(phrase).map(lambda own: (*own, "!") in known or any((word,) in known for word in own))

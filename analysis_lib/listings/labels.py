@@ -11,11 +11,11 @@ from analysis_lib.listings.phrases import fold
 
 def read_labels(column: pd.Series, words: Lexicon) -> pd.Series:
     """1 for fake and 0 for genuine. A column with unknown values stays text, for `as_labels`."""
-    fake, genuine = ([fold(word) for word in words.entries("labels", kind)] for kind in ("fake", "genuine"))
+    fake, genuine = (list(map(fold, words.entries("labels", kind))) for kind in ("fake", "genuine"))
     denied = [f"{no} {word}" for no in words.entries("negations") for word in fake]
     known = dict.fromkeys(["1", "1.0", *fake], 1.0) | dict.fromkeys(["0", "0.0", *genuine, *denied], 0.0)
     text = cells.as_text(column).replace("-1", np.nan)
-    labels = text.str.replace(r"[-_]", " ", regex=True).map(fold, na_action="ignore").map(known).astype(float)
+    labels = cells.map_distinct(text.str.replace(r"[-_]", " ", regex=True), known.get, float)
     return labels if labels.count() == text.count() else text
 
 
@@ -23,7 +23,7 @@ def as_labels(column: pd.Series) -> pd.Series:
     """1, 0 or missing for each row; a value that means none of them is an error."""
     labels = cells.by_distinct(read_labels, cells.typed(column), lexicon())
     if cells.is_text(labels):
-        values = labels.dropna().drop_duplicates().head(500)
+        values = labels.dropna().unique()[:500]
         unknown = [value for value in values if cells.is_text(read_labels(pd.Series([value]), lexicon()))]
         raise InputError(
             f"The label column holds unknown values: {', '.join(map(repr, unknown[:5]))}. Write "

@@ -44,6 +44,10 @@ class Lexicon:
         """Every phrase in a mapping of lists, with the key of its list."""
         return {entry: key for key in self.sections[section] for entry in self.phrases(section, key)}
 
+    def per(self, units: dict[Phrase, Any]) -> dict[Phrase, Any]:
+        """The units as rates, such as "per week" and "/m²"."""
+        return {per + unit: value for per in self.phrases("per_words") for unit, value in units.items()}
+
     def _table(self, section: str) -> dict[Phrase, Any]:
         """A mapping by phrase: what CLDR has for it, and over that our own entries."""
         entries = cldr.words(tuple(self.entries("languages"))).get(section, {}) | self.sections.get(section, {})
@@ -69,10 +73,11 @@ def own_words(words: Words) -> dict[str, Any]:
             words = yaml.load(Path(words).expanduser().read_bytes(), yaml.BaseLoader)
         except (OSError, yaml.YAMLError) as error:
             raise InputError(f"words: {words} cannot be read as a YAML file. {error}") from error
-    if not isinstance(words or {}, Mapping):
+    words = words or {}
+    if not isinstance(words, Mapping):
         raise InputError("words must name sections, as in {area_units: {tsubo: 3.306}}.")
     checked = {}
-    for name, section in dict(words or {}).items():
+    for name, section in words.items():
         if name not in _built_in():
             raise InputError(f"words: there is no section {name!r}. {did_you_mean(name, _built_in())}")
         try:

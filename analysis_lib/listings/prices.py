@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +30,7 @@ class Price(NamedTuple):
 
 def rent_periods(words: Lexicon) -> dict[Phrase, float]:
     """How often a year each of "per week", "/mes" and "pcm" is."""
-    pairs = product(words.phrases("per_words"), words.table("durations").items())
-    return {per + period: times for per, (period, times) in pairs} | words.table("rent_periods")
+    return words.per(words.table("durations")) | words.table("rent_periods")
 
 
 @cache
@@ -41,7 +39,7 @@ def _scanner(words: Lexicon) -> Scanner:
     header = [phrase(entry.rstrip("!")) for tier in words.sections["headers"]["price"] for entry in tier.split(",")]
     return Scanner(
         meaning("u", units | words.keys("count_words")),
-        meaning("d", [per + unit for per, unit in product(words.phrases("per_words"), units)]),
+        meaning("d", words.per(units)),
         meaning("t", words.table("durations")),
         meaning("c", words.table("currencies")),
         meaning("f", [*header, *words.phrases("number_filler"), *words.phrases("price_filler")]),
@@ -146,9 +144,8 @@ def read_prices(column: pd.Series, words: Lexicon | None = None) -> pd.DataFrame
     scanner, local = _scanner(words), _local_multipliers(text, words)
     # "1.2m" says nothing of how the column groups its thousands.
     mark = cells.column_mark(text[~text.str.contains(r"\d\s?[kKmM]")])
-    parsed = cells.parse_distinct(text, lambda cell: parse_price(cell, scanner, mark, local), list(Price._fields))
-    parsed = parsed.astype({"price": float, "currency": "str", "per_year": float})
-    return parsed.assign(price=parsed["price"].where(parsed["price"] > 0))
+    parsed = cells.parse_distinct(text, lambda cell: parse_price(cell, scanner, mark, local), Price._fields)
+    return parsed.assign(price=cells.positive(parsed["price"])).astype({"currency": "str", "per_year": float})
 
 
 def read_qualifiers(column: pd.Series, words: Lexicon) -> pd.Series:

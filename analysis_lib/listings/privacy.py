@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from analysis_lib.listings import cells
 from analysis_lib.listings.columns import CATEGORIES, FREE_TEXT
 
 _CONTACT = r"@|\+\d[\d ().-]{7}|\d{2,4}[ .)-]{1,2}\d{3,4}[ .-]\d{3,4}|^0\d{8}"
@@ -32,8 +31,8 @@ def discreet(rows: pd.DataFrame) -> pd.DataFrame:
     1  hidden 2  hidden 1
     """
     rows = rows.drop(columns=FREE_TEXT, errors="ignore")
-    for name in [name for name in rows if cells.is_text(rows[name])]:
-        text, is_personal = rows[name], rows[name].notna()
+    for name, text in rows.select_dtypes("string").items():
+        is_personal = text.notna()
         if name in (*CATEGORIES, "offer", "listing_id"):
             is_personal = text.str.contains(_CONTACT if name != "listing_id" else r"@|^\+|^0\d{9,10}$")
         if name in ("region", "listing_id"):

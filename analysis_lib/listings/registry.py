@@ -70,7 +70,7 @@ class DataSet:
             retry_if_failed=RETRIES,
         )
         for path in self.paths:
-            url = self.files[path.name].get("url")
+            url = store.get_url(path.name)
             try:
                 was_here = path.is_file() and path.stat().st_mtime_ns
                 store.fetch(path.name, progressbar=progress)

@@ -40,10 +40,11 @@ def identifier_columns(listings: pd.DataFrame) -> list[str]:
             continue
         sample = cells.spread(values)
         if values.dtype.kind in "iuf":
-            whole = sample.mod(1).eq(0).all() and sample.nunique() > 0.98 * len(sample)
-            counter = whole and values.max() - values.min() < 2 * len(values)
-            long_code = whole and values.min() >= 1e5 and values.max() < 10 * values.min() and len(values) >= 200
-            is_identifier = (counter or long_code) and values.nunique() > 0.98 * len(values)
+            low, high = values.min(), values.max()
+            is_counter = high - low < 2 * len(values)
+            is_long_code = low >= 1e5 and high < 10 * low and len(values) >= 200
+            is_whole = sample.mod(1).eq(0).all()
+            is_identifier = is_whole and (is_counter or is_long_code) and values.nunique() > 0.98 * len(values)
         else:
             text = sample.astype("str")
             one_word = text.str.contains(" ").mean() < 0.5

@@ -7,9 +7,9 @@ import pandas as pd
 
 from analysis_lib.errors import InputError, did_you_mean
 from analysis_lib.listings import cells
-from analysis_lib.listings.columns import COLUMNS, COUNTS
+from analysis_lib.listings.columns import AREAS, COLUMNS, COUNTS
 from analysis_lib.listings.contents import ENOUGH, QUANTITIES, UNIT_OF, UNREADABLE, Candidate, clash, objection
-from analysis_lib.listings.headers import EXACT, ROLES, Proposal, find_header, proposals, read_header, shared_prefix
+from analysis_lib.listings.headers import EXACT, ROLES, Proposal, find_header, proposals, shared_prefix
 from analysis_lib.listings.lexicon import Lexicon
 from analysis_lib.sampling import evenly
 
@@ -95,28 +95,21 @@ def match_roles(table: pd.DataFrame, columns: Mapping[str, str | None], words: L
 
 def _place(proposed: list[Candidate], fitting: dict[str, list[Candidate]], matches: Matches) -> list[Candidate]:
     """Enter one column for the best role that it fits. Returns it in a plain role if it merely cannot be read."""
-    reasons = [objection(column) for column in proposed]
-    fits = [column for column, reason in zip(proposed, reasons, strict=True) if not reason]
+    reasons = {column: objection(column) for column in proposed}
+    fits = [column for column in proposed if not reasons[column]]
     # "3 bedroom house" is a count as well as a type, and a column of units may suit either area.
     extra = [c for c in fits if c.role in UNIT_OF or (c.role in COUNTS and c.proposal.needs_proof)]
     main = [c for c in fits if c not in extra]
     main = [c for c in main if c.role == "coordinates"] or main
     for column in main[:1] + extra:
         fitting[column.role].append(column)
-    refused = [
-        (c, reason) for c, reason in zip(proposed, reasons, strict=True) if reason and not c.proposal.needs_proof
-    ]
-    if main or not refused:
+    refused = [c for c in proposed if reasons[c] and c.role in COLUMNS and c.role != "offer"]
+    column = next((c for c in refused if not c.proposal.needs_proof), None)
+    if main or not column:
         return []
-    column, reason = next((pair for pair in refused if pair[0].role in COLUMNS and pair[0].role != "offer"), refused[0])
-    if column.role not in COLUMNS or column.role == "offer":
-        return []
-    matches.pass_over(column, reason)
-    return (
-        [column]
-        if reason == UNREADABLE and column.is_plain and (column.role in QUANTITIES or column.text.empty)
-        else []
-    )
+    matches.pass_over(column, str(reasons[column]))
+    is_wanted = column.is_plain and (column.role in QUANTITIES or column.text.empty)
+    return [column] if is_wanted and reasons[column] == UNREADABLE else []
 
 
 def _rank(column: Candidate) -> tuple[float, float]:
@@ -152,15 +145,15 @@ def _choose(ranked: list[Candidate], matches: Matches) -> None:
 
 def _is_whole_of(whole: Candidate, part: Candidate) -> bool:
     """In much of Europe the "living area" is a few rooms, and the floor area is the "total"."""
-    is_named = "total" in read_header(whole.header, whole.words).words and whole.is_plain
-    is_living = "living" in read_header(part.header, part.words).words
+    is_named = "total" in whole.named.words and whole.is_plain
+    is_living = "living" in part.named.words
     return is_named and is_living and 1.3 < cells.median(whole.values / part.values) < 2.3
 
 
 def _agree(one: Candidate, other: Candidate) -> bool:
     """Whether two columns say the same, or give one area in two units."""
     pair = pd.concat([one.values, other.values], axis=1, ignore_index=True).dropna()
-    if one.role in ("area", "land_area") and len(pair) >= ENOUGH:
+    if one.role in AREAS and len(pair) >= ENOUGH:
         ratio = pair[0] / pair[1]
         # Square feet, acres and hectares are each over five times apart from m².
         unit = 1 if 0.2 < ratio.median() < 5 else ratio.median()

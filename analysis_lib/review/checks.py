@@ -76,11 +76,10 @@ def run_checks(rows: Rows, seed: int) -> Findings:
         twin_gap=misfits.undercut(inputs, price, twins),
         is_token=faults == TOKEN,
     )
-    signals["undercut"] = signals.repeat_gap.fillna(signals.twin_gap)
+    signals["undercut"] = np.fmax(signals.repeat_gap, signals.twin_gap)
     peers = peer_prices(inputs, price, trusted(in_market) & ~signals.is_cheap)
     peers["place"] = quotable(inputs.reindex(columns=["region"])["region"])
-    price_points, price_reasons = price_checks.check_price(signals, price, peers)
-    points.insert(0, "price", price_points)
+    points["price"], price_reasons = price_checks.check_price(signals, price, peers)
     reasons = [price_reasons, *(check.reasons for check in checks.values())]
     return Findings(points, reasons, signals, contacts, agreements)
 

@@ -13,16 +13,16 @@ LEAST_TO_JUDGE = 10
 _PHONE_OR_IP = r"[+(]?\d(?:[ ().-]{0,2}\d){6,14}"
 
 
-def categories(inputs: pd.DataFrame) -> list[str]:
+def categories(inputs: pd.DataFrame) -> pd.Index:
     """The columns of words that sort listings into groups."""
-    text = inputs.select_dtypes("str").drop(columns=FREE_TEXT, errors="ignore")
-    return [name for name, column in text.items() if column.nunique() < column.count() / 2]
+    text = inputs.select_dtypes("string")
+    return text.columns[text.nunique() < text.count() / 2].drop(FREE_TEXT, errors="ignore")
 
 
 def contacts(rows: pd.DataFrame) -> pd.DataFrame:
     """The columns of e-mails, phone numbers and accounts, with each one's spellings made equal."""
     found = {}
-    for name, column in rows.select_dtypes("str").drop(columns=[*COLUMNS, "link"], errors="ignore").items():
+    for name, column in rows.select_dtypes("string").drop(columns=[*COLUMNS, "link"], errors="ignore").items():
         sample = cells.spread(column).str
         if sample.fullmatch(r"[^@\s]+@\S+").mean() > 0.5:
             found[name] = column.str.lower().str.replace(r"\+[^@]*|\.", "", regex=True)
@@ -46,9 +46,10 @@ def usable_columns(
     leaks = {}
     if n_in_rarer_class(labels) >= LEAST_TO_JUDGE:
         # A contact can give the label away too, as the e-mail of whoever removed the listing would.
-        tested = inputs.assign(**contacts(history).drop(columns=inputs.columns, errors="ignore"))
-        suspects = label_leaks(tested, labels)
-        leaks = {name: why for name, why in suspects.items() if not _is_selection_bias(tested[name], labels)}
+        tested = pd.DataFrame({**contacts(history), **inputs})
+        for name, why in label_leaks(tested, labels).items():
+            if not _is_selection_bias(tested[name], labels):
+                leaks[name] = why
         inputs = inputs.drop(columns=list(leaks), errors="ignore")
     if len(new):
         added = conform(new, inputs)

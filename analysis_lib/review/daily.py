@@ -1,8 +1,6 @@
 """`review_listings`: from a day's export and the verdicts so far to the moderator's sheet."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
@@ -61,7 +59,7 @@ class DailyReview:
         counts = [labels.agg(["count", "sum", "mean"]).to_numpy() for labels in groups.values()]
         return pd.DataFrame(counts, pd.Index(groups, name="listings"), ["checked", "fake", "share"])
 
-    def summary(self) -> tuple[str, dict[str, Any]]:
+    def summary(self) -> tuple[str, dict[str, float | None]]:
         """The state of the queue, as sentences and as figures."""
         checked, fakes, _ = self.past_checks().loc["All"]
         unchecked = self.unchecked
@@ -92,8 +90,8 @@ def review_listings(
     *,
     verdicts: Source | None = None,
     homes_only: bool = True,
-    exclude: Mapping[str, Sequence[str]] | None = None,
-    ignore: Sequence[str] | None = None,
+    exclude: dict[str, list[str]] | None = None,
+    ignore: list[str] | None = None,
     seed: int = 0,
 ) -> DailyReview:
     """Rank a file's listings for a moderator, and lay them out as ``review_queue.csv``.
@@ -140,10 +138,10 @@ def review_listings(
     review = Review(history, "label", ignore=ignore, seed=seed)
     queue = scores = review.queue()
     if new:
+        reading = new
         known = with_verdicts(new, verdicts)
         left_out = unwanted(new.listings, homes_only, {})
         scores = Review(history, "label", new=new.listings, ignore=ignore, seed=seed).queue()
-    scores = scores.reindex(left_out.index)[left_out == ""].reindex(left_out.index)
+    scores = scores.reindex(left_out.index).where(left_out == "")
     scores = scores.fillna({"reasons": "not scored: " + left_out, "kind": ""})
-    units = (new or reading).units
-    return DailyReview(queue_file(known.loc[left_out.index], scores, units), queue, review, units)
+    return DailyReview(queue_file(known.loc[left_out.index], scores, reading.units), queue, review, reading.units)

@@ -71,7 +71,7 @@ def thinness(inputs: pd.DataFrame) -> Check:
         # Many portals give a house's land in place of its floor area.
         inputs = inputs.assign(area=inputs["area"].fillna(inputs["land_area"])).drop(columns="land_area")
     lacks = pd.DataFrame({in_words(name): _lacks(inputs[name]) for name in inputs}, inputs.index)
-    lacks = lacks.loc[:, lacks.mean().between(0, MOST_LACKING, inclusive="right")]
+    lacks = lacks.loc[:, lacks.mean().between(0, MOST_LACKING, "right")]
     # Columns that are blank together are one gap, and a gap that few have says more.
     gaps = {column.to_numpy().tobytes(): column for _, column in lacks.items()}
     surprise = sum((-np.log(gap.mean()) * gap for gap in gaps.values()), pd.Series(0, inputs.index))

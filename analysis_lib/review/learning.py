@@ -44,10 +44,10 @@ def features(rows: Rows, found: Findings) -> pd.DataFrame:
     inputs, points = rows.inputs, found.points.sum(axis=1)
     shared = found.contacts.apply(lambda contact: contact.where(contact.duplicated(keep=False)))
     columns: dict[tuple[str, object], pd.Series] = {("column", "price"): rows.price}
-    for name, column in inputs.select_dtypes(["number", "bool", "datetime"]).items():
-        columns["column", name] = (column - column.min()).dt.days if column.dtype.kind == "M" else column.astype(float)
+    for name, column in inputs.select_dtypes(exclude="str").items():
+        columns["column", name] = (column - column.min()).dt.days if column.dtype.kind == "M" else column
     for name, column in {**inputs[categories(inputs)], **shared}.items():
-        size = points.groupby(column).transform("size").astype(float)
+        size = column.map(column.value_counts())
         columns["column", name] = column.astype("category")
         columns["group size", name] = size
         columns["group points", name] = points.groupby(column).transform("sum") / (size + SMOOTHING)
@@ -67,8 +67,8 @@ def learn(
 
     Checked listings are scored out of fold, and the others by a model of all the verdicts.
     """
-    X = table.apply(lambda column: column.cat.codes if column.dtype == "category" else column).to_numpy(np.float32)
-    nominal = np.flatnonzero(table.dtypes == "category").tolist()
+    # LightGBM takes a frame's categories as such, but its columns must have plain names.
+    X = table.set_axis(range(table.shape[1]), axis=1)
     checked = labels.dropna().index
     unchecked = labels.index.difference(checked)
     anchors = np.random.default_rng(seed).permutation(len(X))
@@ -79,13 +79,11 @@ def learn(
 
     def predict(test: pd.Index) -> tuple[pd.Series, pd.DataFrame]:
         train = np.r_[checked.difference(test), anchors]
-        data = lightgbm.Dataset(
-            X[train], target[train], weight=weight[train], init_score=prior[train], categorical_feature=nominal
-        )
+        data = lightgbm.Dataset(X.loc[train], target[train], weight=weight[train], init_score=prior[train])
         trees = lightgbm.train({**TREES, "seed": seed, "num_threads": threads()}, data)
-        log_odds = prior[test] + trees.predict(X[test], raw_score=True, num_threads=threads())
-        top = log_odds.nlargest(n_explained if test is unchecked else max(1, n_explained // N_FOLDS)).index
-        shap_values = np.asarray(trees.predict(X[top], pred_contrib=True, num_threads=threads()))
+        log_odds = prior[test] + trees.predict(X.loc[test], raw_score=True, num_threads=threads())
+        top = log_odds.nlargest(n_explained if test is unchecked else 1 + n_explained // N_FOLDS).index
+        shap_values = np.asarray(trees.predict(X.loc[top], pred_contrib=True, num_threads=threads()))
         return log_odds, pd.DataFrame(shap_values[:, :-1], top, table.columns)
 
     folds = [checked.intersection(test) for _, test in group_folds(rows.home, N_FOLDS, seed)]
@@ -95,7 +93,7 @@ def learn(
     calibrated = []
     for part in parts:
         others = checked.difference(part.index)
-        slope, intercept = _platt(raw[others].to_numpy(), labels[others].to_numpy(), weight[others].to_numpy())
+        slope, intercept = _platt(*np.array([raw[others], labels[others], weight[others]]))
         calibrated.append(slope * part + intercept)
     return pd.concat(calibrated).sort_index(), pd.concat(shap_values)
 

@@ -34,7 +34,7 @@ def undercut(inputs: pd.DataFrame, price: pd.Series, groups: np.ndarray) -> pd.S
     """How far each log price is below the mean of the others in its group. Missing where there are none."""
     y = np.log(price)
     by_group = y.groupby(groups)
-    n_others = (by_group.transform("count") - 1).replace(0, np.nan)
+    n_others = by_group.transform("count") - 1
     gap = (by_group.transform("sum") - y) / n_others - y
     if "date" in inputs:
         return gap.mask(inputs["date"].groupby(groups).transform("max") - inputs["date"] > RESALE)

@@ -39,7 +39,7 @@ def price_residuals(price: pd.Series, by_peers: pd.DataFrame, by_model: pd.DataF
     weight = np.interp(model_error / max(peers_error, 1e-9), [0.7, 0.9], [1, 0])
     levels = weight * by_model + (1 - weight) * by_peers[by_model.columns]
     gap = levels["estimate"] - y
-    shortfall = gap / levels["scale"]
+    shortfall = (gap / levels["scale"]).fillna(0)
     # Far below its peers, a home is as likely to be unlike them as to be bait.
     damped = np.minimum(shortfall, VERY_CHEAP + np.log(shortfall.clip(lower=VERY_CHEAP) / VERY_CHEAP))
     return pd.DataFrame(
@@ -60,13 +60,11 @@ def check_price(signals: pd.DataFrame, price: pd.Series, peers: pd.DataFrame) ->
     Sizes that do not fit set a floor. A likely slip lures nobody, so it ranks below clear bait
     however far out it is; otherwise slips would fill a moderator's day.
     """
-    shortfall = signals.shortfall.fillna(0)
-    undercut = signals[["repeat_gap", "twin_gap"]].max(axis=1).fillna(0)
-    points = signals.price_points.fillna(0) + UNDERCUT_POINTS * (undercut / UNDERCUT - 1).clip(0, 1)
+    points = signals.price_points + UNDERCUT_POINTS * (signals.undercut / UNDERCUT - 1).clip(0, 1).fillna(0)
     # A cheap listing gains up to 2 for an area that is too large as well.
-    points += (signals.area_z - 2).clip(0, 2).where(shortfall > CHEAP).fillna(0)
+    points += (signals.area_z - 2).clip(0, 2).where(signals.shortfall > CHEAP).fillna(0)
     # A dear price or an odd size is seldom fraud, so each counts at a fraction.
-    floors = pd.concat([-shortfall / 4, signals.area_z.abs() / 2, signals.spare_bathrooms / 2], axis=1)
+    floors = pd.concat([-signals.shortfall / 4, signals.area_z.abs() / 2, signals.spare_bathrooms / 2], axis=1)
     points = np.fmax(points, floors.max(axis=1).clip(upper=CLEAR_BAIT - 1))
     is_absurd = (_slips(signals).any(axis=1) | signals.is_token) & (points > CLEAR_BAIT)
     points = points.mask(is_absurd, CLEAR_BAIT + 1 - CLEAR_BAIT / points)
@@ -127,7 +125,9 @@ def _reasons(signals: pd.DataFrame, price: pd.Series, peers: pd.DataFrame) -> li
             signals.undercut > UNDERCUT,
             "asks {cut:.0%} less than {other}",
             cut=1 - np.exp(-signals.undercut),
-            other=np.where(signals.repeat_gap.isna(), "one with identical details", "another listing of the same home"),
+            other=np.where(
+                signals.repeat_gap > UNDERCUT, "another listing of the same home", "one with identical details"
+            ),
         ),
         sentences(signals.area_z > ODD_AREA, "has {area:,.1f} times the area that its details suggest", area=area),
         sentences(signals.area_z < -ODD_AREA, "has {area:.0%} of the area that its details suggest", area=area),

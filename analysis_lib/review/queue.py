@@ -95,10 +95,8 @@ class Review:
         1, 0 or missing for each row, by position.
     findings : Findings
         Its ``points`` has each check's points for each row.
-    used : list of str
-        The columns that count.
     dropped : dict
-        The other columns, with reasons.
+        The columns that play no part, with reasons.
     calibrated : bool
         Whether the score with verdicts can be read as a probability.
 
@@ -124,9 +122,10 @@ class Review:
         require_columns(listings, ["price"], "The review queue")
         labels = _labels(listings, label)
         ignored = _ignored(listings, ignore)
-        history = listings.drop(columns=["label", *ignored], errors="ignore").reset_index(drop=True)
+        unseen = ["label", *ignored]
         if isinstance(label, str):
-            history = history.drop(columns=label, errors="ignore")
+            unseen.append(label)
+        history = listings.drop(columns=unseen, errors="ignore").reset_index(drop=True)
         added = history[:0]
         if new is not None:
             require_columns(new, ["price"], "Scoring new listings")
@@ -149,7 +148,6 @@ class Review:
         self.findings = run_checks(self.rows, seed)
         self.prior = LOG_ODDS_PER_POINT * (self.findings.points.sum(axis=1) - EVEN_POINTS)
         self.calibrated = _is_fair_sample(self.labels, self.prior)
-        self.used = ["price", *inputs]
         shared = {name: "counts only where listings share it" for name in dropped if name in self.findings.contacts}
         self.dropped = dropped | shared | leaks | dict.fromkeys(ignored, "is ignored")
 
@@ -180,7 +178,7 @@ class Review:
             }
         )
         queue = queue.tail(len(self.index)).set_axis(self.index)
-        queue.attrs = {"used": self.used, "dropped": self.dropped, "calibrated": self.calibrated}
+        queue.attrs = {"used": ["price", *self.rows.inputs], "dropped": self.dropped, "calibrated": self.calibrated}
         return queue
 
 

@@ -1,6 +1,5 @@
 """`review_queue.csv`: the moderator's sheet, and the verdicts that come back in it."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -60,8 +59,8 @@ def queue_file(listings: pd.DataFrame, queue: pd.DataFrame, units: Units = None)
     )
     if "label" in sheet:
         sheet["label"] = labels
-    sheet[QUEUE_DATE] = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    order = np.lexsort([-sheet["score"].fillna(-np.inf), labels.notna()])
+    sheet[QUEUE_DATE] = pd.Timestamp.now("UTC").strftime("%Y-%m-%dT%H:%M:%SZ")
+    order = np.lexsort([-sheet["score"], labels.notna()])
     sheet = sheet.iloc[order[~pd.Series(number[order]).duplicated()]]
     return sheet.reindex(columns=FIRST.union(sheet.columns.difference(RULINGS, sort=False), sort=False))
 

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from analysis_lib.listings import cells
 from analysis_lib.listings.columns import COORDINATES
 from analysis_lib.listings.repeats import row_keys
 from analysis_lib.review.points import Check, rarity
@@ -36,7 +35,7 @@ def bursts(inputs: pd.DataFrame, contacts: pd.DataFrame, listing: pd.Series) -> 
 
 def copied_text(inputs: pd.DataFrame) -> Check:
     """One description on homes in different places. Its numbers may have been changed."""
-    text = cells.as_text(inputs.reindex(columns=["description"])["description"])
+    text = inputs.get("description", pd.Series(dtype="str"))
     letters = text.str.lower().str.replace(r"[\s!-@]+", "", regex=True)
     where = inputs[["region"]] if "region" in inputs else inputs.filter(COORDINATES).round(1)
     place = pd.Series(row_keys(where)).where(where.notna().all(axis=1))

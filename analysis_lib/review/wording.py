@@ -1,7 +1,6 @@
 """The sentences of a listing's reasons. They quote nothing that could point to a person."""
 
 import re
-from collections.abc import Iterable
 
 import pandas as pd
 
@@ -19,7 +18,7 @@ def sentences(where: pd.Series, template: str, **values: object) -> pd.Series:
     return pd.Series([template.format(**row) for row in rows.to_dict("records")], rows.index, dtype="str")
 
 
-def joined(reasons: Iterable[pd.Series], index: pd.Index) -> pd.Series:
+def joined(reasons: list[pd.Series], index: pd.Index) -> pd.Series:
     """Each listing's reasons in one line, and missing where it has none."""
     line = pd.Series("", index, dtype="str")
     for some in reasons:
@@ -43,7 +42,8 @@ def quotable(column: pd.Series) -> pd.Series:
         text = cells.as_text(values.round(2) if values.dtype.kind == "f" else values)
         if column.name in CATEGORIES:
             return text.where(text == discreet(text.to_frame(column.name))[column.name])
-        return text.where(text.str.fullmatch(_CODE) & (text.dropna().str.fullmatch(_CODE).mean() > 0.9))
+        is_code = text.str.fullmatch(_CODE)
+        return text.where(is_code & (is_code.sum() > 0.9 * text.count()))
 
     return cells.by_distinct(safe, column)
 
