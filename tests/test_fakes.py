@@ -214,7 +214,9 @@ def test_one_verdict_raises_the_listings_of_the_same_contact():
     assert not after.attrs["calibrated"]
 
 
-def test_a_checked_listings_score_ignores_its_own_verdict(scams):
+def test_a_checked_listing_is_scored_by_trees_that_did_not_see_its_verdict(scams, monkeypatch):
+    # The calibration is fitted on the other folds' scores, and their trees did see it.
+    monkeypatch.setattr("analysis_lib.review.learning._platt", lambda *_: (1, 0))
     review, labels = Review(scams.drop(columns="closed")), scams["label"][:300]
     assert review.scores(labels)[7] == review.scores(labels.mask(labels.index == 7, 1 - labels))[7]
 

@@ -82,11 +82,11 @@ def _measures(shape: str, tokens: list[Token], mark: str | None) -> Iterator[tup
         is_negative = before == "r" and found.start() == 1
         # In "10+24 x 80" or "26/75" no figure stands by itself.
         is_joined = re.search("n[f,]?$", shape[: found.start()]) or re.match(
-            "[f,]?n(?!d)", shape[found.end(3) if found[3] else found.end(1) :]
+            "[f,]?n(?!d)", shape[max(found.end(1), found.end(3)) :]
         )
         if is_negative or is_joined or before.endswith(("x", "d")) or re.match("[xds]|n(?!d)", after):
             continue
-        unit = next((token.value for token in tokens[found.start() : found.end()] if token.kind == "u"), np.nan)
+        unit = next((token.value for token in tokens[slice(*found.span())] if token.kind == "u"), np.nan)
         first, second = (_figure(tokens[found.start(at)].text, unit, mark) if found[at] else 0 for at in (1, 3))
         value = first * second if found[2] == "s" else midpoint(first, second) if found[2] else first
         yield found.start(), Area(value, unit, is_land)

@@ -104,10 +104,9 @@ def unwanted(
 ) -> pd.Series:
     """Why each listing is not a home or is excluded, and "" for the others."""
     reasons = pd.Series("", listings.index, dtype="str")
-    if homes_only and NOT_A_HOME in listings:
-        reasons = first_reason(reasons, listings[NOT_A_HOME])
-    elif homes_only and "property_type" in listings:
-        reasons = first_reason(reasons, not_homes(listings["property_type"], lexicon()))
+    if homes_only and "property_type" in listings:
+        built_in = not_homes(listings["property_type"], lexicon())
+        reasons = listings.get(NOT_A_HOME, built_in).astype("str").fillna("")
     if exclude is None:
         return first_reason(reasons, listings.get(EXCLUDED_AS, reasons))
     require_columns(listings, exclude, "exclude")

@@ -39,7 +39,7 @@ class Conversion:
             for header in table
             if header not in used
         }
-        self.listings = pd.concat([self.listings, pd.DataFrame(others, table.index, copy=False)], axis=1)
+        self.listings = pd.DataFrame({**self.listings, **others}, table.index, copy=False)
 
     def _other(self, column: pd.Series) -> pd.Series:
         is_code = column.dtype.kind not in "bM" and has_word(str(column.name), self.words, "header_codes")
@@ -73,10 +73,8 @@ class Conversion:
             values = cells.by_distinct(labels.read_labels, column, self.words)
         elif role in CATEGORIES:
             values = _category(column)
-        elif role == "listing_id":
+        elif role in ("listing_id", *FREE_TEXT):
             values = _code(column)
-        elif role in FREE_TEXT:
-            values = cells.as_text(column).replace("-1", np.nan)
         else:
             values = cells.by_distinct(read_role, column, role, self.words, self.day_first)
         return self._add(role, values), None
@@ -97,7 +95,7 @@ class Conversion:
         parsed = cells.by_distinct(prices.read_prices, column, self.words)
         price, currency, per_year = parsed["price"], parsed["currency"], parsed["per_year"]
         header = read_header(str(column.name), self.words)
-        if header.scale != 1 and not parsed["is_scaled"].eq(True).any():
+        if header.scale != 1 and not parsed["is_scaled"].any():
             price = (price * header.scale).round(2)
             self.notes.append(f"The prices were multiplied by {header.scale:,.0f}, as their header says.")
         if per_year.notna().any():
@@ -112,7 +110,7 @@ class Conversion:
         self.currency = found.index[0] if len(found) else header.currency
         # A bare "$" beside "US$" is the same money only if its prices are of the same size.
         sizes = np.log(price.groupby(currency).median())
-        main = self.currency or ""
+        main = str(self.currency)
         others = [
             name
             for name in found.index
@@ -179,7 +177,7 @@ class Conversion:
     def _complete(self) -> None:
         """Put together what takes more than one column."""
         listings = self.listings
-        parts = {name: listings.pop(name) for name in ("year", "month") if name in listings}
+        parts = {name: listings.pop(name) for name in listings.filter(["year", "month"])}
         if len(parts) == 2 and "date" not in listings:
             listings["date"] = pd.to_datetime(parts | {"day": 1}, errors="coerce")
         for name in titles.READERS if "title" in self.raw else ():
@@ -193,13 +191,13 @@ class Conversion:
             split = cells.by_distinct(_split_unit_type, listings["property_type"], self.words)
             if split[1].notna().any():
                 listings[["property_type", "unit_type"]] = split
-        if "area" in listings and "land_area" in listings and listings["area"].isna().all():
+        if set(AREAS) <= set(listings) and listings["area"].isna().all():
             del listings["area"]
             self.area_unit = None
 
 
 def _code(column: pd.Series) -> pd.Series:
-    """Ids and categories as text. A spreadsheet may have made them floats, and some exports write -1 for none."""
+    """Ids and the like as text. A spreadsheet may have made them floats, and some exports write -1 for none."""
     return cells.as_text(column).str.removesuffix(".0").replace("-1", np.nan)
 
 

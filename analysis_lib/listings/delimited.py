@@ -99,7 +99,7 @@ def read_delimited(name: str, text: str, find_header: FindHeader, notes: list[st
             header = ["row", *header]
     width, below = len(header), chain(top[first:], rows)
     blocks: list[pa.Array] = []
-    short: list[int] = []
+    short = []
 
     def refuse(number: int, problem: str) -> InputError:
         return InputError(
@@ -119,19 +119,20 @@ def read_delimited(name: str, text: str, find_header: FindHeader, notes: list[st
     cells = pa.chunked_array(blocks, pa.large_string()).combine_chunks()
     table = pd.DataFrame({i: cells[i::width].to_pandas() for i in range(width)})
     table = table.mask(table.isin(BLANKS))
-    for at, row in records.strays.items():
+    strays = {at - first + 1: row for at, row in records.strays.items()}
+    for number, row in strays.items():
         # If the next row is not whole, this one may have been a cell of several lines after all.
-        following = table.iloc[at - first + 1 : at - first + 2]
-        if len(row) < width or (width > 1 and len(following) and following.iloc[0, 1:].isna().all()):
-            raise refuse(at - first + 1, "a quotation is not closed")
+        following = table.iloc[number : number + 1, 1:]
+        if len(row) < width or (following.size and following.isna().all(axis=None)):
+            raise refuse(number, "a quotation is not closed")
     if short:
         notes.append(
             f"In {name}, {len(short):,} rows have too few cells, the first being row {short[0]}. "
             "Their last cells were taken as blank."
         )
-    if strays := [at - first + 1 for at in records.strays]:
+    if strays:
         notes.append(
             f"In {name}, {len(strays):,} rows have a stray quotation mark, "
-            f"the first being row {strays[0]}. The mark was kept as text."
+            f"the first being row {min(strays)}. The mark was kept as text."
         )
     return table.set_axis(header, axis=1)

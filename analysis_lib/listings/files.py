@@ -119,7 +119,8 @@ def _unpack(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
     suffix = Path(name).suffix.lower()
     if suffix == ".zip":
         archive = _open_zip(name, content)
-        yield from ((member, archive.read(member)) for member in filter(_may_hold_table, sorted(archive.namelist())))
+        for member in filter(_may_hold_table, sorted(archive.namelist())):
+            yield member, archive.read(member)
     elif suffix == ".gz":
         stream = gzip.GzipFile(fileobj=io.BytesIO(content))
         # Seeking measures the stream without holding it in memory.
@@ -137,13 +138,13 @@ def _parquet(content: bytes) -> pd.DataFrame:
     table = stored.to_pandas()
     if any(table.index.names) or table.index.dtype.kind not in "iuf":
         table = table.reset_index(allow_duplicates=True)
-    for field in stored.schema:
-        if field.name in table and pa.types.is_nested(field.type):
-            table[field.name] = [None if cell is None else str(cell) for cell in stored[field.name].to_pylist()]
-        elif field.name in table and "binary" in str(field.type):
-            table[field.name] = table[field.name].map(_binary_text, na_action="ignore")
+    for name, kind in zip(stored.column_names, stored.schema.types, strict=True):
+        if name in table and (pa.types.is_nested(kind) or "binary" in str(kind)):
+            table[name] = list(map(_as_text, stored[name].to_pylist()))
     return table
 
 
-def _binary_text(cell: bytes) -> str:
-    return binary_point(cell) or cell.decode(errors="backslashreplace")
+def _as_text(cell: object) -> str | None:
+    if isinstance(cell, bytes):
+        return binary_point(cell) or cell.decode(errors="backslashreplace")
+    return None if cell is None else str(cell)

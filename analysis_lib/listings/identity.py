@@ -81,15 +81,15 @@ def _as_saved(column: pd.Series) -> pd.Series:
 def _fingerprints(rows: pd.DataFrame, source: np.ndarray) -> np.ndarray:
     """A hash of each row. A column that differs throughout, such as a count of views, is left out if the rest agree."""
 
-    def recurs(keys: pd.Series) -> pd.Series:
-        """For each table, the share of its rows whose key another table has too."""
-        return pd.Series(source).groupby(keys).transform("nunique").gt(1).groupby(source).mean()
+    def recurs(keys: np.ndarray) -> float:
+        """The largest share of one table's rows whose key another table has too."""
+        return pd.Series(source).groupby(keys).transform("nunique").gt(1).groupby(source).mean().max()
 
     if source.any():
-        steady = pd.Series(row_keys(rows[[name for name in rows if recurs(rows[name]).max() > 0.2]]))
+        steady = row_keys(rows[[name for name in rows if recurs(rows[name]) > 0.2]])
         is_specific = pd.DataFrame({"key": steady, "source": source}).duplicated().mean() < 0.1
-        if is_specific and recurs(steady).max() > 0.5:
-            return steady.to_numpy()
+        if is_specific and recurs(steady) > 0.5:
+            return steady
     return row_keys(rows)
 
 

@@ -31,7 +31,6 @@ class Lexicon:
 
     def __init__(self, sections: Mapping[str, Any]) -> None:
         self.sections = sections
-        self.table = cache(self._table)
 
     def entries(self, section: str, key: str | None = None) -> list[str]:
         """A list as it is written."""
@@ -48,7 +47,8 @@ class Lexicon:
         """The units as rates, such as "per week" and "/m²"."""
         return {per + unit: value for per in self.phrases("per_words") for unit, value in units.items()}
 
-    def _table(self, section: str) -> dict[Phrase, Any]:
+    @cache  # noqa: B019, since a lexicon is itself kept for good
+    def table(self, section: str) -> dict[Phrase, Any]:
         """A mapping by phrase: what CLDR has for it, and over that our own entries."""
         entries = cldr.words(tuple(self.entries("languages"))).get(section, {}) | self.sections.get(section, {})
         return {phrase(text): value for text, value in entries.items()}
@@ -93,7 +93,7 @@ def _section_type(name: str) -> Any:
     return _SECTION_TYPES.get(name, _LIST if isinstance(_built_in()[name], str) else _LISTS)
 
 
-def lexicon(own: Mapping[str, Any] | None = None) -> Lexicon:
+def lexicon(own: Words = None) -> Lexicon:
     """The built-in words, extended by what `own_words` gives."""
     return _lexicon(json.dumps(own or {}, sort_keys=True))
 

@@ -39,7 +39,7 @@ def header_finder(words: Lexicon, named: list[str], notes: list[str]) -> FindHea
         check_width(name, width)
         filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
         wide = [at for at in range(len(rows)) if 2 * filled[at] > max(filled)] or [0]
-        shape = pd.DataFrame([dict(enumerate(map(is_value, rows[at]))) for at in wide], wide).eq(True)
+        shape = pd.DataFrame([map(is_value, rows[at]) for at in wide], wide).eq(True)
         of_values = shape.loc[:, shape.iloc[1:].mean() >= 0.5]
         is_listing = of_values.mean(axis=1) > 0.5
         names = {at: n_names(rows[at]) for at in wide if not is_listing[at]}
@@ -118,7 +118,8 @@ def without_margins(table: pd.DataFrame, words: Lexicon, notes: list[str]) -> pd
         first = _filled(table.iloc[0])
         has_no_value = not first.str.replace(r"([mt])\^?2|'?000", r"\1", regex=True).str.contains(r"\d").any()
         if has_no_value and 2 * sum(_is_unit(cell, words) for cell in first) >= len(first) > 0:
-            headers = [f"{header} ({first[at]})" if at in first else header for at, header in enumerate(headers)]
+            for at, unit in first.items():
+                headers[at] += f" ({unit})"
             table = table.iloc[1:]
             notes.append("The row under the header holds units, and was read as part of the header.")
     if _is_sum(table):
@@ -135,4 +136,4 @@ def without_margins(table: pd.DataFrame, words: Lexicon, notes: list[str]) -> pd
         )
     table = table.drop(foot + notices)
     kept = [at for at, header in enumerate(headers) if header.strip() or table[at].notna().any()]
-    return table[kept].set_axis([headers[at] for at in kept], axis=1)
+    return table.set_axis(headers, axis=1).iloc[:, kept]

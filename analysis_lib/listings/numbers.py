@@ -14,7 +14,7 @@ _OTHER = {".": ",", ",": "."}
 
 def _own_mark(token: str) -> str | None:
     """The decimal mark that a number's own spelling proves, if it proves one."""
-    marks = [character for character in token if character in ".,"]
+    marks = re.findall("[.,]", token)
     if not marks or _EITHER_WAY.fullmatch(token):
         return None
     return _OTHER[marks[-1]] if marks.count(marks[-1]) > 1 else marks[-1]

@@ -175,11 +175,9 @@ def read_source(
     matches = _match_tables(raw, {**hints, **settled, **columns}, columns, vocabulary, notes)
     parts = [Conversion(raw[name], match, vocabulary, area_unit, day_first) for name, match in matches.items()]
     listings = _stacked(parts)
-    units = _shared_units(parts, known.currency)
-    listings.attrs = units
+    listings.attrs = units = _shared_units(parts, known.currency)
     if known.exclude:
-        is_excluded = listings.isin(known.exclude).any(axis=1)
-        listings[EXCLUDED_AS] = is_excluded.map({True: known.exclude_reason})
+        listings[EXCLUDED_AS] = listings.isin(known.exclude).any(axis=1).map({True: known.exclude_reason})
     if "property_type" in listings and words.keys() & kinds.SECTIONS:
         listings[NOT_A_HOME] = kinds.not_homes(listings["property_type"], vocabulary)
     if market:

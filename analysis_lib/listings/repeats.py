@@ -27,7 +27,7 @@ _HOUSE_NUMBER = r"^\d+\w?\b|\b(?:no|lot|nº)\.?\s*\d|^(?:calle|c/|av|paseo|plaza
 def row_keys(table: pd.DataFrame) -> np.ndarray:
     """One hash per row, the same for equal rows of any table with these columns."""
     numbers = table.select_dtypes(["number", "bool"]).columns
-    comparable = pd.concat([table.astype(dict.fromkeys(numbers, float)), pd.Series(0, table.index)], axis=1)
+    comparable = table.astype(dict.fromkeys(numbers, float)).assign(_never_empty=0)
     return pd.util.hash_pandas_object(comparable, index=False).to_numpy()
 
 
@@ -152,4 +152,4 @@ def linked_groups(keys: list[np.ndarray]) -> np.ndarray:
 def linked_by_pairs(pairs: np.ndarray, n_rows: int) -> np.ndarray:
     """Number the rows that the pairs of positions link, directly or through others."""
     links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), (n_rows, n_rows))
-    return connected_components(links, directed=False)[1].astype(np.int64)
+    return connected_components(links, directed=False)[1].astype(int)

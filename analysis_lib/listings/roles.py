@@ -23,10 +23,10 @@ INTERCHANGEABLE = ("region", "property_type", "date")
 class Matches:
     """The header chosen for each role, why others were passed over, and the roles that tied."""
 
+    given: dict[str, str | None]
     chosen: dict[str, str] = field(default_factory=dict)
     passed_over: dict[str, dict[str, str]] = field(default_factory=dict)
     ties: dict[str, list[str]] = field(default_factory=dict)
-    given: dict[str, str | None] = field(default_factory=dict)
 
     def pass_over(self, column: Candidate, reason: str) -> None:
         self.passed_over.setdefault(column.role, {})[column.header] = reason
@@ -55,7 +55,7 @@ def match_roles(table: pd.DataFrame, columns: Mapping[str, str | None], words: L
         own = sample[header] if sample[header].count() >= ENOUGH else cells.spread(table[header], SAMPLE_ROWS)
         return Candidate(role, header, proposal, own, table[header].notna().mean(), words)
 
-    matches = Matches(given=dict(columns))
+    matches = Matches(dict(columns))
     fitting: dict[str, list[Candidate]] = {role: [] for role in ROLES}
     for role, name in columns.items():
         if name and (header := find_header(name, table.columns)):
@@ -103,10 +103,12 @@ def _place(proposed: list[Candidate], fitting: dict[str, list[Candidate]], match
     main = [c for c in main if c.role == "coordinates"] or main
     for column in main[:1] + extra:
         fitting[column.role].append(column)
-    refused = [c for c in proposed if reasons[c] and c.role in COLUMNS and c.role != "offer"]
-    column = next((c for c in refused if not c.proposal.needs_proof), None)
-    if main or not column:
+    refused = [
+        c for c in proposed if reasons[c] and c.role in COLUMNS and c.role != "offer" and not c.proposal.needs_proof
+    ]
+    if main or not refused:
         return []
+    column = refused[0]
     matches.pass_over(column, str(reasons[column]))
     is_wanted = column.is_plain and (column.role in QUANTITIES or column.text.empty)
     return [column] if is_wanted and reasons[column] == UNREADABLE else []

@@ -89,8 +89,8 @@ def _commoner_offer(offers: pd.Series, price: pd.Series) -> str:
 
 def _log_area(rows: pd.DataFrame) -> pd.Series:
     """Log area, from the median home. An area under a tenth of that is a slip itself."""
-    known = cells.positive(rows.get("area", pd.Series())).dropna()
-    relative = known / known.median()
+    area = cells.positive(rows.get("area", pd.Series()))
+    relative = area / cells.median(area)
     return np.log(relative[relative > 0.1]).reindex(rows.index)
 
 
@@ -135,7 +135,7 @@ def _sold_in_bulk(rows: pd.DataFrame, y: pd.Series) -> pd.Index:
         if shared.empty:
             continue
         sale = shared.assign(y=y).groupby([*shared, "y"]).ngroup().loc[lambda sale: sale.duplicated(False)]
-        homes = rows.loc[sale.dropna().index].drop_duplicates()
+        homes = rows.loc[sale.dropna().index].drop_duplicates().index
         if homes.empty:
             continue
         area = _log_area(rows)
@@ -143,17 +143,17 @@ def _sold_in_bulk(rows: pd.DataFrame, y: pd.Series) -> pd.Index:
         excess = rate - rate.median()
         for groups in _groupings(rows)[:1]:
             excess -= _group_level(excess, groups)
-        by_sale = excess[homes.index].groupby(sale)
-        together = -np.log(np.exp(-excess[homes.index]).groupby(sale).sum())
+        by_sale = excess[homes].groupby(sale)
+        together = -np.log(np.exp(-excess[homes]).groupby(sale).sum())
         is_bulk = (by_sale.size() > 1) & (together.abs() < by_sale.min())
         is_clear = (by_sale.size() > 2) & by_sale.median().gt(np.log(2.5))
         if "listing_id" in shared:
-            sizes = area[homes.index].groupby(sale)
+            sizes = area[homes].groupby(sale)
             is_bulk &= is_clear | ((sizes.max() - sizes.min() > 0.1) & by_sale.min().gt(np.log(1.5)))
         else:
             # With no id, chance must be ruled out: hardly another home has that price, or that day.
-            of_price = sale.value_counts() / y.map(y.value_counts())[homes.index].groupby(sale).first()
-            of_day = rows["date"].map(rows["date"].value_counts(normalize=True))[homes.index].groupby(sale).first()
+            of_price = sale.value_counts() / y.map(y.value_counts()).groupby(sale).first()
+            of_day = rows["date"].map(rows["date"].value_counts(normalize=True)).groupby(sale).first()
             is_bulk &= is_clear & of_price.gt(0.5)
             is_bulk &= (of_day - sale.value_counts() / len(rows)).lt(0.1)
         found = found.union(sale.index[sale.isin(is_bulk.index[is_bulk])])

@@ -38,7 +38,7 @@ def distinct_name(name: str, taken: Container[str]) -> str:
 
 def _with_points(table: pd.DataFrame) -> pd.DataFrame:
     """GeoJSON's "type" and "coordinates", which put longitude first, as one column."""
-    for name in [name for name in table if name.endswith(".coordinates")]:
+    for name in table.filter(regex=r"\.coordinates$"):
         stem = name.removesuffix(".coordinates")
         if f"{stem}.type" in table and table[f"{stem}.type"].dropna().isin(GEOMETRIES).all():
             points = table[name].map(geojson_point, na_action="ignore").astype("str")
