@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis_lib import InputError, read_listings
-from analysis_lib.listings.filling import fill_from_descriptions
 from analysis_lib.listings.labels import as_labels
 from analysis_lib.listings.notes import ReadingWarning
 from analysis_lib.listings.reading import read_source
 from analysis_lib.listings.repeats import home_groups
+from analysis_lib.studies.malaysia import fill_gaps
 
 with (Path(__file__).parent / "data/values.tsv").open(encoding="utf-8") as file:
     SPELLINGS = list(csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE))[1:]
@@ -197,5 +197,5 @@ def test_a_huge_cell_is_read_in_linear_time(piece, tmp_path):
     roles = ["price", "area", "bedrooms", "date", "coordinates", "type", "address", "description", "title", "other"]
     table = pd.DataFrame({role: ["5", f"1{piece * 300_000}x1", "7"] for role in roles})
     table.to_csv(tmp_path / "a.csv", index=False)
-    listings = fill_from_descriptions(read_listings(tmp_path / "a.csv", dict(zip(roles[:5], roles, strict=False))))
+    listings, _ = fill_gaps(read_listings(tmp_path / "a.csv", dict(zip(roles[:5], roles, strict=False))), None)
     assert (listings["price"][0], len(set(home_groups(listings)))) == (5, 3)

@@ -4,9 +4,9 @@ import pytest
 
 from analysis_lib import InputError, read_listings
 from analysis_lib.listings.cleaning import clean, flag_outliers
-from analysis_lib.listings.filling import PaperCoder, fill_from_descriptions
 from analysis_lib.listings.repeats import home_groups, identifier_columns
 from analysis_lib.studies.features import choose_features
+from analysis_lib.studies.malaysia import PaperCoder, fill_gaps
 from analysis_lib.studies.malaysia.gazetteer import fill_places
 
 
@@ -89,7 +89,7 @@ def test_gaps_are_filled_from_the_description_and_nothing_is_overwritten():
         "3 bedrooms, 2 bilik air, land area 5,000 sq ft, built-up 1,200 sq ft, FREEHOLD",
         "4 bilik tidur, 200 m to the LRT",
     ]
-    filled = fill_from_descriptions(read_listings(pd.DataFrame({"Desc": text, "Bedroom": [-1, 2]})))
+    filled, _ = fill_gaps(read_listings(pd.DataFrame({"Desc": text, "Bedroom": [-1, 2]})), None)
     assert filled.loc[0, ["bedrooms", "bathrooms", "tenure"]].tolist() == [3, 2, "Freehold"]
     assert filled["area"].tolist() == pytest.approx([111.48, np.nan], abs=0.01, nan_ok=True)
     assert filled.loc[1, "bedrooms"] == 2

@@ -163,3 +163,9 @@ def test_size_limits(limit, name, tmp_path, monkeypatch):
     monkeypatch.setattr(files, limit, 50)
     with pytest.raises(InputError, match="over the limit"):
         read_listings(tmp_path / name)
+
+
+def test_a_table_that_is_read_again_is_not_converted_again():
+    once = read_listings(pd.DataFrame({"price": ["£100,000"], "area": [1_000]}), area_unit="sqft")
+    twice = read_listings(once, area_unit="sqft")
+    assert (twice["area"][0], twice.attrs) == (pytest.approx(92.9, abs=0.01), once.attrs)

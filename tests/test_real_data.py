@@ -29,7 +29,7 @@ def test_the_ratio_study_gives_the_iaaos_figures(real_data, table, cod, prd, prb
 )
 def test_each_file_is_read_from_its_path_alone(real_data, path, n_rows, features):
     listings = read_listings(real_data / path)
-    assert (len(listings), listings.attrs["ties"]) == (n_rows, {})
+    assert (len(listings), read_source(name).unsettled) == (n_rows, {})
     assert choose_features("victoria", listings) == features.split()
 
 
@@ -47,7 +47,7 @@ def test_each_file_is_read_from_its_path_alone(real_data, path, n_rows, features
 )
 def test_a_bare_path_reads_as_the_registered_name(real_data, path, name, chosen):
     reading = read_source(real_data / path)
-    assert ({role: reading.chosen.get(role) for role in chosen}, reading.listings.attrs["ties"]) == (chosen, {})
+    assert ({role: reading.chosen.get(role) for role in chosen}, reading.unsettled) == (chosen, {})
     assert name is None or read_source(name).chosen == reading.chosen
 
 

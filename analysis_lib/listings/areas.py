@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -32,13 +31,12 @@ class Area(NamedTuple):
 @cache
 def _scanner(words: Lexicon) -> Scanner:
     units = words.table("length_units") | words.table("area_units")
-    counts = [words.phrases("count_words", name) for name in words.sections["count_words"]]
     return Scanner(
-        meaning("d", chain(words.table("currencies"), *counts)),
+        meaning("d", words.table("currencies") | words.keys("count_words")),
         meaning("f", words.phrases("number_filler")),
         meaning("a", words.phrases("floor_labels")),
         meaning("l", words.phrases("land_labels")),
-        meaning("d", [per + unit for per, unit in product(words.phrases("per_words"), words.table("area_units"))]),
+        meaning("d", words.per(words.table("area_units"))),
         meaning("r", words.phrases("range_words")),
         meaning("s", [("x",), ("xx",), ("×",), ("*",)]),
         meaning("(", [("(",)]),
@@ -50,6 +48,10 @@ def unit_in(text: str, words: Lexicon) -> float:
     """Square metres in the first unit that the text names, or NaN."""
     tokens = _scanner(words).scan(fold(text).replace("_", " "))[1]
     return next((token.value for token in tokens if token.kind == "u"), np.nan)
+
+
+def read_units(names: pd.Series, words: Lexicon) -> pd.Series:
+    return cells.map_distinct(cells.as_text(names), lambda name: unit_in(name, words), float)
 
 
 def named_unit(name: str | None, words: Lexicon) -> float:
@@ -80,11 +82,11 @@ def _measures(shape: str, tokens: list[Token], mark: str | None) -> Iterator[tup
         is_negative = before == "r" and found.start() == 1
         # In "10+24 x 80" or "26/75" no figure stands by itself.
         is_joined = re.search("n[f,]?$", shape[: found.start()]) or re.match(
-            "[f,]?n(?!d)", shape[found.end(3) if found[3] else found.end(1) :]
+            "[f,]?n(?!d)", shape[max(found.end(1), found.end(3)) :]
         )
         if is_negative or is_joined or before.endswith(("x", "d")) or re.match("[xds]|n(?!d)", after):
             continue
-        unit = next((token.value for token in tokens[found.start() : found.end()] if token.kind == "u"), np.nan)
+        unit = next((token.value for token in tokens[slice(*found.span())] if token.kind == "u"), np.nan)
         first, second = (_figure(tokens[found.start(at)].text, unit, mark) if found[at] else 0 for at in (1, 3))
         value = first * second if found[2] == "s" else midpoint(first, second) if found[2] else first
         yield found.start(), Area(value, unit, is_land)
@@ -121,8 +123,7 @@ def read_areas(column: pd.Series, words: Lexicon) -> pd.DataFrame:
         if not dotted.any() or (dotted.mean() > 0.5 and numbers.median() > 20):
             mark = "."
     if numbers is None or mark != ".":
-        areas = cells.parse_distinct(cells.as_text(column), lambda x: parse_area(x, words, mark), list(Area._fields))
+        areas = cells.parse_distinct(cells.as_text(column), lambda x: parse_area(x, words, mark), Area._fields)
     else:
         areas = numbers.to_frame("value").reindex(columns=Area._fields)
-    areas = areas.astype({"value": float, "unit": float})
-    return areas.assign(value=areas["value"].where(areas["value"] > 0), is_land=areas["is_land"].eq(True))
+    return areas.assign(value=cells.positive(areas["value"]), is_land=areas["is_land"].eq(True)).astype({"unit": float})

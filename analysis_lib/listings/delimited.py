@@ -9,10 +9,8 @@ from itertools import batched, chain, islice
 
 import chardet
 import clevercsv
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from analysis_lib.errors import InputError
 from analysis_lib.listings.margins import HEADER_ROWS, FindHeader, is_value
@@ -97,14 +95,11 @@ def read_delimited(name: str, text: str, find_header: FindHeader, notes: list[st
     if len(top) > first + 1 and all(len(row) == len(header) + 1 and row[-1] for row in top[first:]):
         # R writes each row's name with no header over it.
         names = [row[0] for row in top[first:]]
-        header = (
-            ["row", *header]
-            if all(map(str.isdigit, names)) and len(set(names)) == len(names) and '"' in text[:2]
-            else header
-        )
+        if all(map(str.isdigit, names)) and len(set(names)) == len(names) and '"' in text[:2]:
+            header = ["row", *header]
     width, below = len(header), chain(top[first:], rows)
     blocks: list[pa.Array] = []
-    short: list[int] = []
+    short = []
 
     def refuse(number: int, problem: str) -> InputError:
         return InputError(
@@ -114,27 +109,30 @@ def read_delimited(name: str, text: str, find_header: FindHeader, notes: list[st
 
     for block in map(list, batched(below, BLOCK_ROWS, strict=False)):
         for at in [at for at, row in enumerate(block) if len(row) != width]:
+            number = len(blocks) * BLOCK_ROWS + at + 1
             if any(cell.strip() for cell in block[at][width:]):
-                raise refuse(len(blocks) * BLOCK_ROWS + at + 1, f"{len(block[at])} cells under {width} headers")
-            short += [len(blocks) * BLOCK_ROWS + at + 1] * (1 < len(block[at]) < width)
+                raise refuse(number, f"{len(block[at])} cells under {width} headers")
+            if 1 < len(block[at]) < width:
+                short.append(number)
             block[at] = (block[at] + [""] * width)[:width]
         blocks.append(pa.array(chain.from_iterable(block), pa.large_string(), size=width * len(block)))
     cells = pa.chunked_array(blocks, pa.large_string()).combine_chunks()
-    cells = pc.if_else(pc.is_in(cells, pa.array(BLANKS, pa.large_string())), None, cells)
-    table = pd.DataFrame({i: cells.take(np.arange(i, len(cells), width)).to_pandas() for i in range(width)})
-    for at, row in records.strays.items():
+    table = pd.DataFrame({i: cells[i::width].to_pandas() for i in range(width)})
+    table = table.mask(table.isin(BLANKS))
+    strays = {at - first + 1: row for at, row in records.strays.items()}
+    for number, row in strays.items():
         # If the next row is not whole, this one may have been a cell of several lines after all.
-        following = table.iloc[at - first + 1 : at - first + 2]
-        if len(row) < width or (width > 1 and len(following) and following.iloc[0, 1:].isna().all()):
-            raise refuse(at - first + 1, "a quotation is not closed")
+        following = table.iloc[number : number + 1, 1:]
+        if len(row) < width or (following.size and following.isna().all(axis=None)):
+            raise refuse(number, "a quotation is not closed")
     if short:
         notes.append(
             f"In {name}, {len(short):,} rows have too few cells, the first being row {short[0]}. "
             "Their last cells were taken as blank."
         )
-    if strays := [at - first + 1 for at in records.strays]:
+    if strays:
         notes.append(
             f"In {name}, {len(strays):,} rows have a stray quotation mark, "
-            f"the first being row {strays[0]}. The mark was kept as text."
+            f"the first being row {min(strays)}. The mark was kept as text."
         )
     return table.set_axis(header, axis=1)

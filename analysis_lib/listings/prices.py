@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -31,18 +30,16 @@ class Price(NamedTuple):
 
 def rent_periods(words: Lexicon) -> dict[Phrase, float]:
     """How often a year each of "per week", "/mes" and "pcm" is."""
-    pairs = product(words.phrases("per_words"), words.table("durations").items())
-    return {per + period: times for per, (period, times) in pairs} | words.table("rent_periods")
+    return words.per(words.table("durations")) | words.table("rent_periods")
 
 
 @cache
 def _scanner(words: Lexicon) -> Scanner:
     units = words.table("area_units") | words.table("length_units")
-    counts = [words.phrases("count_words", name) for name in words.sections["count_words"]]
     header = [phrase(entry.rstrip("!")) for tier in words.sections["headers"]["price"] for entry in tier.split(",")]
     return Scanner(
-        meaning("u", chain(units, *counts)),
-        meaning("d", [per + unit for per, unit in product(words.phrases("per_words"), units)]),
+        meaning("u", units | words.keys("count_words")),
+        meaning("d", words.per(units)),
         meaning("t", words.table("durations")),
         meaning("c", words.table("currencies")),
         meaning("f", [*header, *words.phrases("number_filler"), *words.phrases("price_filler")]),
@@ -147,20 +144,21 @@ def read_prices(column: pd.Series, words: Lexicon | None = None) -> pd.DataFrame
     scanner, local = _scanner(words), _local_multipliers(text, words)
     # "1.2m" says nothing of how the column groups its thousands.
     mark = cells.column_mark(text[~text.str.contains(r"\d\s?[kKmM]")])
-    parsed = cells.parse_distinct(text, lambda cell: parse_price(cell, scanner, mark, local), list(Price._fields))
-    parsed = parsed.astype({"price": float, "currency": "category", "per_year": float})
-    return parsed.assign(price=parsed["price"].where(parsed["price"] > 0))
+    parsed = cells.parse_distinct(text, lambda cell: parse_price(cell, scanner, mark, local), Price._fields)
+    return parsed.assign(price=cells.positive(parsed["price"])).astype({"currency": "str", "per_year": float})
 
 
 def read_qualifiers(column: pd.Series, words: Lexicon) -> pd.Series:
     """What a column such as "Weekly", "Cr" or "per m2" adds to the price beside it. Missing where it adds nothing."""
 
-    def words_to_add(cell: str) -> list[str | None]:
+    def words_to_add(cell: str) -> str | None:
         shape = _scanner(words).scan(cell)[0].strip("f")
         is_rate = shape == "d" and cell.split()[-1] not in words.entries("not_price_words")
-        return [f"per {cell}" if shape == "t" else cell if shape in ("p", "m") or is_rate else None]
+        if shape == "t":
+            return f"per {cell}"
+        return cell if shape in ("p", "m") or is_rate else None
 
-    return cells.parse_distinct(cells.as_text(column), words_to_add, ["words"])["words"].astype("str")
+    return cells.map_distinct(cells.as_text(column), words_to_add)
 
 
 def same_currency(one: str, other: str, words: Lexicon) -> bool:

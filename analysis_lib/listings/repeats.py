@@ -6,7 +6,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from analysis_lib.listings import cells
-from analysis_lib.listings.columns import AREAS, COLUMNS, COORDINATES, COUNTS, ORIGINAL_ROW
+from analysis_lib.listings.columns import AREAS, COLUMNS, COORDINATES, COUNTS, FREE_TEXT, ORIGINAL_ROW
 
 ATTRIBUTES = ["bedrooms", "bathrooms", "area", "property_type", "region"]
 # More rows than this under one id or text make it a placeholder or an agent's template.
@@ -27,23 +27,24 @@ _HOUSE_NUMBER = r"^\d+\w?\b|\b(?:no|lot|nº)\.?\s*\d|^(?:calle|c/|av|paseo|plaza
 def row_keys(table: pd.DataFrame) -> np.ndarray:
     """One hash per row, the same for equal rows of any table with these columns."""
     numbers = table.select_dtypes(["number", "bool"]).columns
-    comparable = pd.concat([table.astype(dict.fromkeys(numbers, float)), pd.Series(0, table.index)], axis=1)
+    comparable = table.astype(dict.fromkeys(numbers, float)).assign(_never_empty=0)
     return pd.util.hash_pandas_object(comparable, index=False).to_numpy()
 
 
 def identifier_columns(listings: pd.DataFrame) -> list[str]:
     """Columns that name a row and say nothing of the home: ids, links, e-mails, row counters."""
-    found = [name for name in ("listing_id", ORIGINAL_ROW) if name in listings]
+    found = list(listings.filter(["listing_id", ORIGINAL_ROW]))
     for name in listings.columns.difference([*COLUMNS, ORIGINAL_ROW], sort=False):
         values = listings[name].dropna()
         if len(values) < 20 or values.dtype.kind in "bM":
             continue
         sample = cells.spread(values)
         if values.dtype.kind in "iuf":
-            whole = sample.mod(1).eq(0).all() and sample.nunique() > 0.98 * len(sample)
-            counter = whole and values.max() - values.min() < 2 * len(values)
-            long_code = whole and values.min() >= 1e5 and values.max() < 10 * values.min() and len(values) >= 200
-            is_identifier = (counter or long_code) and values.nunique() > 0.98 * len(values)
+            low, high = values.min(), values.max()
+            is_counter = high - low < 2 * len(values)
+            is_long_code = low >= 1e5 and high < 10 * low and len(values) >= 200
+            is_whole = sample.mod(1).eq(0).all()
+            is_identifier = is_whole and (is_counter or is_long_code) and values.nunique() > 0.98 * len(values)
         else:
             text = sample.astype("str")
             one_word = text.str.contains(" ").mean() < 0.5
@@ -57,9 +58,9 @@ def identifier_columns(listings: pd.DataFrame) -> list[str]:
 
 def text_keys(listings: pd.DataFrame) -> dict[str, np.ndarray]:
     """For the address and the description, a hash that the rows of one home share, or else 0."""
-    attributes = listings[[name for name in ATTRIBUTES if name in listings]]
+    attributes = listings.filter(ATTRIBUTES)
     keys = {}
-    for name in listings.columns.intersection(["address", "description"]):
+    for name in listings.filter(FREE_TEXT):
         text = _plain_text(listings[name])
         telling = _is_unit_level(text, listings) if name == "address" else text.str.len() >= 40
         keys[name] = np.where(telling, row_keys(attributes.assign(text=text)), 0)
@@ -81,42 +82,40 @@ class IdIndex:
 
     def __init__(self, listings: pd.DataFrame) -> None:
         ids, self.details = _ids_and_details(listings)
-        rows = np.flatnonzero(~pd.DataFrame(self.details).assign(id=ids).duplicated())
-        rows = rows[without_templates(ids[rows]) != 0]
-        self.rows = rows[np.argsort(ids[rows], kind="stable")]
-        self.ids = ids[self.rows]
+        distinct = ids[~pd.DataFrame(self.details).assign(id=ids).duplicated()]
+        self.ids = distinct[without_templates(distinct.to_numpy()) != 0].reset_index(name="id")
 
     def find(self, listings: pd.DataFrame) -> np.ndarray:
         """For each listing, the first indexed row of the same home, or -1."""
         ids, details = _ids_and_details(listings)
-        start, stop = (np.searchsorted(self.ids, ids, side) for side in ("left", "right"))
-        found = np.full(len(ids), -1)
-        for offset in range((stop - start).max(initial=0)):
-            asking = np.flatnonzero((start + offset < stop) & (found < 0))
-            rows = self.rows[start[asking] + offset]
-            gaps, most = np.abs(details[asking] - self.details[rows]), list(TOLERANCES.values())
-            agree = (gaps > most).sum(axis=1) <= ((gaps <= most).sum(axis=1) >= ENOUGH_TO_FORGIVE)
-            found[asking[agree]] = rows[agree]
-        return found
+        pairs = ids.reset_index(name="id").merge(self.ids, on="id")
+        asking, known = pairs["index_x"], pairs["index_y"]
+        gaps, most = np.abs(details[asking] - self.details[known]), list(TOLERANCES.values())
+        agree = (gaps > most).sum(axis=1) <= ((gaps <= most).sum(axis=1) >= ENOUGH_TO_FORGIVE)
+        return known[agree].groupby(asking).min().reindex(ids.index, fill_value=-1).to_numpy()
 
 
-def _ids_and_details(listings: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def _ids_and_details(listings: pd.DataFrame) -> tuple[pd.Series, np.ndarray]:
     """A hash of each id, or 0, and the details in `TOLERANCES` as numbers."""
-    details = np.full((len(listings), len(TOLERANCES)), np.nan, np.float32)
-    for i, name in enumerate(TOLERANCES):
-        if name in listings and name in (*AREAS, *COORDINATES, *COUNTS):
-            numbers = pd.to_numeric(listings[name], errors="coerce").astype(float)
-            details[:, i] = np.log(numbers.where(np.isfinite(numbers) & (numbers > 0))) if name in AREAS else numbers
-        elif name in listings:
-            text = cells.by_distinct(_plain_text, listings[name])
-            details[:, i] = np.where(text.isna(), np.nan, pd.util.hash_array(text.to_numpy()) % 2**24)
-    ids = cells.as_text(listings["listing_id"])
-    return np.where(ids.isna(), 0, pd.util.hash_array(ids.to_numpy(), categorize=False)), details
+    details = listings.reindex(columns=list(TOLERANCES))
+    for name, column in details.items():
+        if name in AREAS:
+            details[name] = np.log(cells.positive(column))
+        elif name in COORDINATES + COUNTS:
+            details[name] = pd.to_numeric(column, errors="coerce")
+        else:
+            # A float32 holds 24 bits exactly.
+            details[name] = cells.by_distinct(lambda own: _hashes(_plain_text(own)) % 2**24, column).replace(0, np.nan)
+    return _hashes(cells.as_text(listings["listing_id"])).reset_index(drop=True), details.to_numpy(np.float32)
+
+
+def _hashes(text: pd.Series) -> pd.Series:
+    return pd.util.hash_pandas_object(text, index=False).where(text.notna(), 0)
 
 
 def _is_unit_level(address: pd.Series, listings: pd.DataFrame) -> pd.Series:
     """A flat needs a door number; for a house the street number is enough."""
-    kinds = cells.as_text(listings["property_type"]) if "property_type" in listings else address.str[:0]
+    kinds = cells.as_text(listings.get("property_type", address.str[:0]))
     is_house = ~kinds.str.lower().str.contains(_FLAT)
     return address.str.contains(_DOOR) | (is_house & address.str.contains(_HOUSE_NUMBER))
 
@@ -145,15 +144,12 @@ def content_keys(listings: pd.DataFrame) -> np.ndarray:
 
 def linked_groups(keys: list[np.ndarray]) -> np.ndarray:
     """Number the rows that any of the keys links, directly or through others. 0 links nothing."""
-    rows, ends = np.arange(len(keys[0])), []
-    for key in keys:
-        codes = pd.factorize(key)[0]
-        first = np.unique(codes, return_index=True)[1]
-        ends.append(np.where(key == 0, rows, first[codes]))
-    return linked_by_pairs(np.column_stack([np.tile(rows, len(ends)), np.concatenate(ends)]), len(rows))
+    rows = pd.Series(range(len(keys[0])))
+    pairs = [np.c_[rows, rows.groupby(key, sort=False).transform("first")][key != 0] for key in keys]
+    return linked_by_pairs(np.vstack(pairs), len(rows))
 
 
 def linked_by_pairs(pairs: np.ndarray, n_rows: int) -> np.ndarray:
     """Number the rows that the pairs of positions link, directly or through others."""
     links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), (n_rows, n_rows))
-    return connected_components(links, directed=False)[1].astype(np.int64)
+    return connected_components(links, directed=False)[1].astype(int)

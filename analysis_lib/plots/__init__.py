@@ -12,24 +12,21 @@ from analysis_lib.plots.models import (
     changes,
     error_curves,
 )
-from analysis_lib.plots.rankings import calibration, daily_finds, fakes_found, precision_recall
+from analysis_lib.plots.rankings import fakes_found
 from analysis_lib.plots.style import use_style
 from analysis_lib.plots.values import backtest_errors, drivers, index_lines
 
 __all__ = [
     "backtest_errors",
-    "calibration",
     "changes",
     "cluster_map",
     "components",
-    "daily_finds",
     "drivers",
     "error_curves",
     "error_maps",
     "fakes_found",
     "index_lines",
     "kmeans_steps",
-    "precision_recall",
     "profile_bars",
     "silhouettes",
     "sizes_in_3d",

@@ -14,7 +14,7 @@ from IPython.display import HTML, Markdown, display, update_display
 
 from analysis_lib import __version__
 from analysis_lib.errors import InputError
-from analysis_lib.listings.columns import COLUMNS, FREE_TEXT, UNIT_COLUMNS
+from analysis_lib.listings.columns import COLUMNS, FREE_TEXT, RULINGS, UNIT_COLUMNS
 from analysis_lib.listings.privacy import discreet
 from analysis_lib.listings.reading import Reading
 from analysis_lib.listings.screening import FAULTS
@@ -65,7 +65,7 @@ class RunPage(Page):
 
     def take(self, reading: Reading) -> None:
         """Take `reading` as the run's data, which gives the page its units and its folder."""
-        self._source, self.units, self._columns = reading, reading.listings.attrs, set(reading.listings)
+        self._source, self.units, self._columns = reading, reading.units, set(reading.listings)
         self.files.pop("results.json", None)
 
     def show_reading(self, reading: Reading) -> None:
@@ -89,7 +89,7 @@ class RunPage(Page):
         if matched["unreadable"].any():
             caption += " A price or area of zero counts as unreadable."
         self.table("columns", matched.loc[:, matched.ne("").any()], caption)
-        others = [name for name in reading.listings if name not in COLUMNS]
+        others = [name for name in reading.listings if name not in (*COLUMNS, *RULINGS)]
         if len(others) > MOST_NAMED_COLUMNS:
             others[MOST_NAMED_COLUMNS:] = [f"{len(others) - MOST_NAMED_COLUMNS} more"]
         self.say(f"The file's other columns are kept: {listed(others)}." if others else "", *self._notes(reading))

@@ -15,7 +15,7 @@ import yaml
 from analysis_lib.errors import InputError, MissingColumnError, did_you_mean
 from analysis_lib.listings import registry
 from analysis_lib.listings.cleaning import unwanted
-from analysis_lib.listings.columns import COLUMNS
+from analysis_lib.listings.columns import COLUMNS, RULINGS
 from analysis_lib.listings.reading import read_source
 from analysis_lib.plain_yaml import load_yaml
 from analysis_lib.project import NOTEBOOKS
@@ -63,13 +63,12 @@ class Replication(NamedTuple):
         """The parameters that give the notebook this market, or a sample of it with its columns as they were read."""
         if self.most_rows is None:
             return {"data": self.market}
-        listings = read_source(self.market).listings
-        path, unit = scratch / "sample.parquet", listings.attrs["area_unit"]
+        reading = read_source(self.market)
+        listings, path = reading.listings, scratch / "sample.parquet"
         sample = sample_rows(listings[unwanted(listings) == ""], self.most_rows, self.seed)
-        sample.attrs = {}
-        sample.to_parquet(path, index=False)
+        sample.drop(columns=RULINGS, errors="ignore").to_parquet(path, index=False)
         columns = {name: name if name in sample else None for name in COLUMNS}
-        return {"data": str(path), "columns": columns, "area_unit": unit}
+        return {"data": str(path), "columns": columns, "area_unit": reading.units["area_unit"]}
 
 
 class Plan(pydantic.BaseModel, extra="forbid"):

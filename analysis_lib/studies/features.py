@@ -1,6 +1,6 @@
 """The columns that each study uses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -37,12 +37,21 @@ STUDIES = {
 }  # fmt: skip
 
 
-def choose_features(study_name: str, listings: pd.DataFrame, named: Sequence[str] | None = None) -> list[str]:
+def choose_features(
+    study_name: str,
+    listings: pd.DataFrame,
+    named: Sequence[str] | None = None,
+    unsettled: Mapping[str, str] | None = None,
+) -> list[str]:
     """The columns for the study "spain", "victoria" or "malaysia": those `named`, or else the study's own.
 
-    One of the study's own is passed over if it is absent, constant, or blank on too many rows.
+    One of the study's own is passed over if it is absent, constant, or blank on too many rows. If a reading left it
+    `unsettled` between two headers, the user is asked to choose.
     """
     study = STUDIES[study_name]
+    for name in named or study.features:
+        if unsettled and name in unsettled and name not in listings:
+            raise InputError(unsettled[name])
     if study.needs_price:
         require_columns(listings, ["price"], "The study")
         if len(listings) > 1 and listings["price"].nunique() == 1:
@@ -51,8 +60,6 @@ def choose_features(study_name: str, listings: pd.DataFrame, named: Sequence[str
         # Land has no bedrooms, and must not make that column look empty.
         is_home = unwanted(listings) == ""
         listings = listings[is_home] if is_home.any() else listings
-        ties = listings.attrs.get("ties", {})
-        require_columns(listings, [name for name in study.features if name in ties], "The study")
         present = [name for name in study.features if name in listings and listings[name].nunique() > 1]
         chosen = [name for name in present if listings[name].notna().mean() >= study.least_filled]
     else:

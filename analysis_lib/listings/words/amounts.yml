@@ -89,13 +89,13 @@ count_words:
     locale, locali, vani, kamer, kamers, pokój, pokoje, pokoi, rum, oda, phòng, комн, t, f
   bathrooms: >-
     bathroom, bathrooms, bath, baths, ba, shared bath, shared baths, private bath, private baths, full bath,
-    full baths, baño, baños, aseo, aseos, bilik air, bilik mandi, kamar mandi, km, salle de bain, salles de bain,
+    full baths, baño, baños, aseo, aseos, bilik air, bilik mandi, tandas, kamar mandi, km, salle de bain, salles de bain,
     salles de bains, salle de bains, sdb, bad, bäder, badezimmer, bagno, bagni, banheiro, banheiros, casas de banho,
     badkamer, badkamers, wc, toilet, toilets, phòng
   parking: >-
     parking, parkings, parking space, parking spaces, car, cars, car park, car parks, carpark, carparks, space, spaces,
     covered, open, garage, garages, plaza, plazas, garaje, cochera, cocheras, estacionamiento, estacionamientos,
-    place, places, stellplatz, stellplätze, posto auto, posti auto, vaga, vagas, mobil, carport
+    place, places, stellplatz, stellplätze, posto auto, posti auto, vaga, vagas, mobil, carport, letak kereta, tempat letak kereta
 studio_words: studio, estudio, bedsit, monolocale, monoambiente, kitnet, студия
 number_words:
   {"no": 0, one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, sin: 0, uno: 1, dos: 2, tres: 3, cuatro: 4, cinco: 5,
