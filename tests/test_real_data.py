@@ -28,8 +28,9 @@ def test_the_ratio_study_gives_the_iaaos_figures(real_data, table, cod, prd, prb
     ],
 )
 def test_each_file_is_read_from_its_path_alone(real_data, path, n_rows, features):
-    listings = read_listings(real_data / path)
-    assert (len(listings), read_source(name).unsettled) == (n_rows, {})
+    reading = read_source(real_data / path)
+    listings = reading.listings
+    assert (len(listings), reading.unsettled) == (n_rows, {})
     assert choose_features("victoria", listings) == features.split()
 
 
