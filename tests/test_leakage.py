@@ -13,6 +13,7 @@ from analysis_lib.models.validation import group_folds
 from analysis_lib.studies import malaysia, spain, victoria
 from analysis_lib.studies.spain import location
 from analysis_lib.studies.victoria import StudyEncoder
+from analysis_lib.valuation.comparables import comparable_features
 
 FOLD = np.arange(400), np.arange(400, 600)
 
@@ -29,8 +30,20 @@ def test_spains_clusters_are_fitted_inside_the_fold(listings, monkeypatch):
     spain.clusters_by_fold(clusterer, X, [FOLD])
     booster, homes = LGBMRegressor(n_estimators=3, random_state=0, verbose=-1), listings.index.to_series()
     boosted = record_fits(monkeypatch, LGBMRegressor)
-    location.location_errors(booster, {"num_leaves": [2, 4]}, X, listings["price"], homes, clusterer, [FOLD] * 2, [2])
-    assert (len(seen), len(boosted)) == (11, 28)
+    monkeypatch.setattr(
+        location, "group_folds", lambda groups, n, seed: [FOLD] * 2 if n == 2 else group_folds(groups, n, seed)
+    )
+    location.location_errors(
+        booster,
+        X,
+        listings["price"],
+        homes,
+        grid={"num_leaves": [2, 4]},
+        clusterer=clusterer,
+        centre_counts=[2],
+        n_folds=2,
+    )
+    assert (len(seen), len(boosted)) == (5, 28)
     seen += boosted
     assert all(rows <= set(FOLD[0]) for rows in seen)
 
@@ -38,7 +51,7 @@ def test_spains_clusters_are_fitted_inside_the_fold(listings, monkeypatch):
 def test_comparables_do_not_use_held_out_prices(listings):
     X, y = listings[["area", "latitude", "longitude"]], np.log(listings["price"].to_numpy())
     before, after = (
-        location._with_comparables(X, prices, np.arange(600), FOLD[0]) for prices in (y, np.r_[y[:400], y[400:] + 5])
+        comparable_features(X, prices, np.arange(600), FOLD[0]) for prices in (y, np.r_[y[:400], y[400:] + 5])
     )
     np.testing.assert_array_equal(before, after)
 

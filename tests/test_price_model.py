@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 from sklearn import linear_model
 
-from analysis_lib.valuation.comparables import Neighbours
-from analysis_lib.valuation.group_levels import NO_HOME, GroupLevels
-from analysis_lib.valuation.kriging import Kriging
+from analysis_lib.valuation.features import ListingEncoder, Role
+from analysis_lib.valuation.group_levels import GroupLevels
 from analysis_lib.valuation.linear import Ridge
 from analysis_lib.valuation.market_index import MarketIndex
+from analysis_lib.valuation.neighbours import NO_HOME, HomeSearch, Neighbours
+from analysis_lib.valuation.similarity import Similarity
 
 
 def test_the_ridge_is_about_as_good_as_leave_one_out():
@@ -26,34 +27,25 @@ def test_the_ridge_is_about_as_good_as_leave_one_out():
 def test_group_levels_by_hand():
     levels = GroupLevels().fit(pd.DataFrame({"street": [0, 0, 0, 1, -1]}), np.array([1, 2, 6, 4, 9.0]), np.arange(5))
     found = levels.transform(pd.DataFrame({"street": [0, 0, 7, -1]}), np.array([NO_HOME, 2, NO_HOME, NO_HOME]))
-    assert found["street level"].tolist() == [9 / 4, 3 / 3, 0, 0]
+    assert found[Role.PREMIUM, "street level"].tolist() == [9 / 4, 3 / 3, 0, 0]
 
 
-def others(n_homes):
-    homes = np.array([np.delete(np.arange(n_homes), home) for home in range(n_homes)])
-    return Neighbours(np.ones(homes.shape), homes)
-
-
-def test_kriging_equals_a_gaussian_process_on_all_the_other_homes():
-    random = np.random.default_rng(0)
-    traits, values = random.normal(size=(12, 2)).astype(np.float32), random.normal(size=12).astype(np.float32)
-    kriging = Kriging(np.arange(2)).fit(traits, values)
-    squares = (traits[:, None] - traits) ** 2
-    covariance = sum(np.exp(-np.sqrt(squares @ weights)) for weights in np.exp(kriging.log_weights_))
-    precision = np.linalg.inv(covariance + np.eye(12))
-    left_out = values - precision @ values / np.diag(precision)
-    np.testing.assert_allclose(kriging.features(traits, others(12), slice(0))["kriged premium"], left_out, atol=2e-3)
-
-
-def test_kriging_learns_which_trait_matters():
-    random = np.random.default_rng(0)
-    traits = random.normal(size=(1_000, 6)).astype(np.float32)
-    values = np.sin(3 * traits[:, 2])
+def test_the_similarity_learns_which_trait_matters():
+    traits = np.random.default_rng(0).normal(size=(1_000, 9)).astype(np.float32)
+    premium = np.sin(3 * traits[:, 5])
     candidates = Neighbours(np.ones((1_000, 50)), (np.arange(1_000)[:, None] + np.arange(1, 51)) % 1_000)
-    kriging = Kriging(np.arange(6)).fit(traits, values)
-    before = np.std(kriging.features(traits, candidates, slice(0))["kriged premium"] - values)
-    kriging.learn(np.arange(1_000), candidates, 40, 0)
-    assert np.std(kriging.features(traits, candidates, slice(0))["kriged premium"] - values) < before / 2
+    similarity = Similarity(traits, premium, 6).fit(np.arange(1_000), candidates)
+    # The constant and the three scales of distance come first.
+    assert similarity.costs_[4:].argmax() == 2
+    assert np.std(similarity.features(traits, candidates)[Role.PREMIUM, "weighted"] - premium) < premium.std() / 3
+
+
+def test_the_search_equals_sorting_all_the_distances_and_skips_the_home_itself(listings):
+    homes = ListingEncoder().fit(listings[["area"]]).transform(listings[["area"]])
+    found = HomeSearch(homes, {"area": 0.5}).nearest(homes, 4, np.arange(len(listings)))
+    steps = np.log1p(listings["area"].to_numpy()) / 0.5
+    np.testing.assert_allclose(found.distances, np.sort(np.abs(steps[:, None] - steps))[:, 1:5], atol=1e-4)
+    assert (found.homes != np.arange(len(listings))[:, None]).all()
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,13 @@ def test_planted_districts_are_found_named_and_priced():
     assert 3 <= submarkets(homes).nunique() <= 6
 
 
+def test_premises_that_are_no_homes_count_only_if_asked_for():
+    shops = strip().assign(property_type="Shop")
+    assert (submarkets(shops, 3, homes_only=False) == shops["Suburb"]).mean() > 0.95
+    with pytest.raises(InputError):
+        submarkets(shops, 3)
+
+
 def test_large_homes_do_not_make_a_submarket():
     homes = strip(levels=dict.fromkeys(LEVELS, 0))
     assert spain.submarket_profiles(homes, submarkets(homes, 3))["premium"].abs().max() < 0.02
@@ -101,7 +108,9 @@ def test_what_cannot_be_done_is_said(change, k, message):
 def test_submarkets_of_random_prices_gain_nothing_on_held_out_homes():
     homes = strip().assign(price=np.random.default_rng(1).lognormal(12, 0.3, 1_500))
     groups = pd.Series(homes.index)
-    errors = spain.area_errors(homes, groups, [np.zeros(1_500, int)] * 3, group_folds(groups, 3, 0), 40, 0)["log_rmse"]
+    errors = spain.area_errors(homes, groups, [np.zeros(1_500, int)] * 3, group_folds(groups, 3, 0), k=40, seed=0)[
+        "log_rmse"
+    ]
     assert errors["Submarkets"] > errors["One market"] == pytest.approx(0.3, abs=0.02)
 
 

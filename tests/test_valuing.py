@@ -8,9 +8,25 @@ from hypothesis import strategies as st
 from lightgbm import LGBMRegressor
 from sklearn.metrics.pairwise import haversine_distances
 
-from analysis_lib import InputError, Valuer, backtest, price_index, read_listings, read_source, value_listings
-from analysis_lib.valuation import steps as value
-from analysis_lib.valuation.ratios import is_outlying
+from analysis_lib import (
+    Hedonic,
+    InputError,
+    OnListings,
+    Valuer,
+    appraise,
+    backtest,
+    by_segment,
+    feature_worth,
+    held_out_estimates,
+    morans_i,
+    price_index,
+    read_listings,
+    read_source,
+    value_listings,
+)
+from analysis_lib.valuation.backtesting import later_periods, value_held_out
+from analysis_lib.valuation.ratios import accuracy, is_outlying
+from analysis_lib.valuation.typed_home import typed_home
 from tests.simulated import simulate
 
 TOWN = read_listings(simulate(700))
@@ -69,22 +85,22 @@ def test_every_row_comes_back_in_order_with_a_value_or_a_reason(valuer):
 
 def test_a_typed_home_is_in_the_files_unit():
     history = read_source("king-county")
-    typed = value.homes_to_value(history, None, {"area": 1000, "zipcode": 98103, "grade": 7})
+    typed = typed_home(history, {"area": 1000, "zipcode": 98103, "grade": 7})
     assert typed.listings.iloc[0].to_dict() == {"area": pytest.approx(92.903), "region": "98103", "grade": 7}
     assert "square feet" in typed.notes[0]
     for home, message in [({"bedroms": 3}, "Did you mean 'bedrooms'"), ({"bedrooms": "lots"}, "cannot be 'lots'")]:
         with pytest.raises(InputError, match=message):
-            value.homes_to_value(history, None, home)
+            typed_home(history, home)
 
 
 def test_the_index_follows_the_market_and_not_the_mix():
     sales = read_listings(simulate(8_000))
     is_late = sales["date"] >= "2023"
     sales = sales[~is_late | (sales["area"] > 120)]
-    index, truth = price_index(sales), 100 * np.exp(DRIFT * np.arange(8))
+    index, truth = price_index(sales, compare=True), 100 * np.exp(DRIFT * np.arange(8))
     assert index["index"].tolist() == pytest.approx(truth.tolist(), rel=0.025)
     assert index["sales"].sum() == len(sales)
-    assert value.median_index(sales).iloc[-1] > 1.2 * truth[-1]
+    assert index["median_price"].iloc[-1] > 1.2 * truth[-1]
 
 
 def test_an_empty_period_and_a_thin_region_get_wider_intervals():
@@ -110,23 +126,62 @@ def test_singapores_index_follows_the_official_one(real_data):
 
 def test_repeat_sales_by_hand():
     dates = pd.to_datetime(["2020-06-01", "2021-06-01", "2021-06-01", "2022-06-01"] * 20)
-    sales = pd.DataFrame({"date": dates, "price": [100, 110, 500, 600] * 20})
-    assert value.repeat_sales_index(sales, pd.Series(np.arange(80) // 2), "Y").tolist() == pytest.approx(
-        [100, 110, 132]
+    home = np.arange(80) // 2
+    sales = pd.DataFrame(
+        {"date": dates, "price": np.tile([100, 110, 500, 600], 20) * (1_000 + home), "area": 50 + home}
     )
-    assert value.repeat_sales_index(sales, pd.Series(range(80)), "Y").empty
+    resold, once = (
+        price_index(sales.assign(listing_id=ids.astype(str)), freq="Y", compare=True) for ids in (home, np.arange(80))
+    )
+    assert resold["repeat_sales"].tolist() == pytest.approx([100, 110, 132])
+    assert once["repeat_sales"].isna().all()
+
+
+def test_a_column_that_is_the_calendar_in_disguise_leaves_the_index_alone():
+    disguised = TOWN.assign(months=TOWN["date"].dt.year * 12 + TOWN["date"].dt.month)
+    assert price_index(disguised)["index"].tolist() == pytest.approx(price_index(TOWN)["index"].tolist(), rel=0.002)
+
+
+@pytest.mark.parametrize(("day_first", "month"), [(True, 4), (False, 3)])
+def test_the_valuation_date_is_read_in_the_files_order_of_day_and_month(day_first, month):
+    reading = read_source(simulate(60), day_first=day_first)
+    found = appraise(Valuer(), reading, reading.listings, home={"area": 90}, valuation_date="03/04/2023")
+    assert found.values["valuation_date"].dt.month.tolist() == [month]
+    assert f"at 2023-0{month}-" in found.summary(None, None)[0]
+
+
+def test_only_too_few_homes_make_held_out_estimates_blank():
+    groups = TOWN.index.to_series()
+    assert held_out_estimates(Valuer(), TOWN[:40], groups, n_folds=2, seed=0).isna().all()
+    with pytest.raises(InputError, match="is not a date"):
+        held_out_estimates(Valuer(valuation_date="soon"), TOWN, groups, n_folds=2, seed=0)
+
+
+def test_a_detailed_backtest_takes_any_models_and_keeps_the_sales_labels():
+    sales = TOWN[:300].set_axis(range(1_000, 1_300))
+    test = backtest(sales, 1, "Q", models={"Valuer": Valuer(), "Line": Hedonic()}, details=True)
+    assert (test.periods, list(test.overall.index)) == (["2023Q4"], ["Valuer", "Line"])
+    assert test.estimates["price"].equals(sales["price"][sales["date"] >= "2023-10"])
+    assert by_segment(test.estimates)["price_band"]["sales"].sum() == len(test.estimates)
+    assert backtest(sales, 0, details=True) is None
+
+
+def test_no_value_changes_when_a_merge_erases_the_units(valuer):
+    bare = NEW.copy()
+    bare.attrs = {}
+    pd.testing.assert_frame_equal(value_listings(valuer, bare), value_listings(valuer, NEW))
 
 
 def test_a_backtest_sees_only_the_past():
     groups = pd.Series(np.arange(700) % 600)
-    folds = value.later_periods(TOWN, groups, 2, "Q", 0)
+    folds = later_periods(TOWN, groups, 2, "Q", 0)
     assert list(folds) == ["2023Q3", "2023Q4"]
     for past, held in folds.values():
         assert TOWN["date"][past].max() < TOWN["date"][held].min()
         assert set(groups[past]).isdisjoint(groups[held])
     changed = TOWN.assign(price=TOWN["price"].mask(TOWN["date"] >= "2023-07", 9 * TOWN["price"]))
-    models = {"Valuer": Valuer(), "Hedonic": value.Hedonic(), "Trees": value.OnListings(LGBMRegressor(verbose=-1))}
-    before, after = (value.value_held_out(models, sales, {"2023Q3": folds["2023Q3"]}, 0.9) for sales in (TOWN, changed))
+    models = {"Valuer": Valuer(), "Hedonic": Hedonic(), "Trees": OnListings(LGBMRegressor(verbose=-1))}
+    before, after = (value_held_out(models, sales, {"2023Q3": folds["2023Q3"]}, 0.9) for sales in (TOWN, changed))
     pd.testing.assert_frame_equal(before.drop(columns="price"), after.drop(columns="price"))
 
 
@@ -141,7 +196,7 @@ def test_one_wild_ratio_is_trimmed_and_counted():
     scored = pd.DataFrame({"price": price, "estimate": price * np.resize([0.95, 1.05], 50), "all": 1})
     scored = scored.assign(low=0.97 * scored["estimate"], high=1.06 * scored["estimate"])
     wild = pd.concat([scored, scored[:1].assign(estimate=9_000)])
-    calm, found = (value.accuracy(table, "all").iloc[0] for table in (scored, wild))
+    calm, found = (accuracy(table, "all").iloc[0] for table in (scored, wild))
     assert calm[["median_error", "within_10", "coverage", "cod"]].tolist() == pytest.approx([0.05, 1, 0.5, 5])
     assert (found["trimmed"], found["prb"]) == (1, pytest.approx(calm["prb"]))
     assert is_outlying(pd.Series([1.0] * 16 + [5, 6, 7, 8])).tolist() == [False] * 18 + [True] * 2
@@ -157,14 +212,14 @@ def test_morans_i_by_its_formula():
     )
     weights = np.linalg.norm(points[:, None] - points, axis=2).argsort().argsort()
     weights = (weights >= 1) & (weights <= 8)
-    moran = value.morans_i(scored, 0)
+    moran = morans_i(scored, 0)
     assert moran.tolist() == pytest.approx([60 / weights.sum() * z @ weights @ z / (z @ z), 1 / 200], abs=0.01)
 
 
 def test_a_features_worth_is_its_simulated_one():
     sales = read_listings(simulate(5_000))
     sales["price"] *= 1.04 ** sales["parking"]
-    worth, price = value.feature_worth(sales), sales["price"].median()
+    worth, price = feature_worth(sales), sales["price"].median()
     truth = {"A parking space": 0.04, "A bathroom": 0, "10 m² of floor": (1 + 10 / sales["area"].median()) ** 0.85 - 1}
     for name, share in truth.items():
         assert worth["change"][name] / price == pytest.approx(share, abs=0.006)

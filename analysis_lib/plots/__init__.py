@@ -23,24 +23,20 @@ from analysis_lib.plots.models import (
 from analysis_lib.plots.rankings import calibration, daily_finds, fakes_found, precision_recall
 from analysis_lib.plots.shap_values import shap_summary
 from analysis_lib.plots.style import use_style
-from analysis_lib.plots.values import backtest_errors, drivers, index_lines
 
 __all__ = [
-    "backtest_errors",
     "calibration",
     "changes",
     "cluster_map",
     "component_prices",
     "components",
     "daily_finds",
-    "drivers",
     "error_curves",
     "error_maps",
     "estimates_against_prices",
     "fakes_found",
     "fold_spread",
     "index_curves",
-    "index_lines",
     "kmeans_steps",
     "pair_plot",
     "precision_recall",

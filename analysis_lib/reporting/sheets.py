@@ -6,13 +6,16 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from analysis_lib.listings.columns import COLUMNS, COORDINATES
+from analysis_lib.listings.columns import COLUMNS
 from analysis_lib.reporting.formats import for_reading
 from analysis_lib.reporting.markup import as_html, table_html
 from analysis_lib.wording import Units, decimals_of, label, money
 
+# More lines than these would not fit on one page.
 MOST_DETAILS, MOST_PARTS = 16, 8
-MAP_PIXELS, KM_PER_DEGREE = 260, 111.2
+KM_PER_DEGREE = 111.2
+# Coordinates are seldom more exact than this.
+LEAST_RING_KM = 0.05
 COMPARABLE_COLUMNS = ["rank", "id", "adjusted_price", "price", "date", "km", "area", "bedrooms", "close"]
 
 
@@ -31,7 +34,7 @@ def sheet_html(
         f'<p class="name">{as_html(name)}</p>',
         f'<p class="value"><strong>{estimate}</strong> from {low} to {high}; {value["confidence"]} confidence</p>',
         *(f"<p>{as_html(note)}</p>" for note in notes),
-        *[f"<p><strong>Warning:</strong> {as_html(value['warning'])}.</p>"] * bool(value["warning"]),
+        f"<p><strong>Warning:</strong> {as_html(value['warning'])}.</p>" if value["warning"] else "",
         f'<div class="beside"><div><p class="title">The home as read</p>{_details(home, parts, units)}</div>',
         f'<div><p class="title">What moves its value</p>{_parts(parts, value["estimate"], units)}</div></div>',
         f'<p class="title">Comparable sales</p><p>{_how_close(similar)}</p>',
@@ -56,8 +59,9 @@ def _details(home: pd.DataFrame, parts: pd.Series, units: Units) -> str:
         (header, cell if name in COLUMNS else cell.replace(",", ""))
         for name, (header, cell) in zip(filled, text.items(), strict=False)
     ]
-    more = filled.shape[1] - MOST_DETAILS
-    return _pairs(pairs + [("Other columns", f"{more} more")] * (more > 0))
+    if more := filled.shape[1] - len(pairs):
+        pairs.append(("Other columns", f"{more} more"))
+    return _pairs(pairs)
 
 
 def _parts(parts: pd.Series, estimate: float, units: Units) -> str:
@@ -66,7 +70,7 @@ def _parts(parts: pd.Series, estimate: float, units: Units) -> str:
     shown = dict(moves.iloc[:MOST_PARTS].rename(label))
     if len(moves) > MOST_PARTS:
         shown["All other details"] = moves.iloc[MOST_PARTS:].sum()
-    steps = [(name, "+−"[int(move < 0)] + money(abs(move), units, decimals)) for name, move in shown.items()]
+    steps = [(name, ("−" if move < 0 else "+") + money(abs(move), units, decimals)) for name, move in shown.items()]
     # The typical home takes up the rounding, so that the column adds up as printed.
     typical = money(round(estimate, decimals) - moves.sum(), units, decimals)
     return _pairs([("A typical home here", typical), *steps, ("This home", money(estimate, units))])
@@ -77,7 +81,8 @@ def _how_close(similar: pd.DataFrame) -> str:
         return "No other home in the history had sold by the valuation date."
     limits = {"date": "within a year", "km": "within 2 km", "area": "within 20% of its floor area"}
     met = [text for name, text in limits.items() if name in similar and similar[name].notna().any()]
-    met += ["in its region"] * ("region" in similar and limits["km"] not in met)
+    if "region" in similar and limits["km"] not in met:
+        met.append("in its region")
     if not met:
         return "The history has no dates, places or floor areas, so these cannot be called close."
     n_close, rule = similar["close"].sum(), ", ".join(met)
@@ -88,32 +93,24 @@ def _how_close(similar: pd.DataFrame) -> str:
 
 def _map(home: pd.DataFrame, similar: pd.DataFrame) -> str:
     """The home and its numbered comparables, as SVG: fifty matplotlib figures would double the wait."""
-    here = home.reindex(columns=COORDINATES).iloc[0].astype(float)
-    others = (similar.set_index("rank").reindex(columns=COORDINATES).astype(float) - here).dropna()
-    if others.empty:
+    points = pd.concat([home, similar.set_index("rank")]).reindex(columns=["longitude", "latitude"]).astype(float)
+    degrees = (points.iloc[1:] - points.iloc[0]).dropna()
+    if degrees.empty:
         return ""
-    km = KM_PER_DEGREE * others[["longitude", "latitude"]] * [np.cos(np.radians(here["latitude"])), -1]
-    ring = float(f"{max(np.hypot(*km.to_numpy().T).max(), 0.05):.2g}")
-    pixels = km * (half := MAP_PIXELS / 2) / (1.3 * ring)
-    # Sales in one building share a dot.
-    dots = (
-        pixels.index.to_series()
-        .astype(str)
-        .groupby([(pixels[axis] / 12).round() * 12 for axis in pixels])
-        .agg(",".join)
-    )
+    km = KM_PER_DEGREE * degrees * [np.cos(np.radians(home["latitude"].item())), -1]
+    ring = float(f"{max(*np.linalg.norm(km, axis=1), LEAST_RING_KM):.2g}")
+    # The ring is 100 pixels out. Sales within 12 pixels, as in one building, share a dot.
+    pixels = (100 * km / ring / 12).round() * 12
     marks = "".join(
-        f'<circle cx="{x}" cy="{y}" r="4" fill="#0072B2"/><text x="{x + 6}" y="{y + 4}">{ranks}</text>'
-        for (x, y), ranks in dots.items()
+        f'<circle cx="{x}" cy="{y}" r="4" fill="#0072B2"/><text x="{x + 6}" y="{y + 4}">{",".join(map(str, ranks))}</text>'
+        for (x, y), ranks in pixels.groupby(list(pixels)).groups.items()
     )
     svg = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{-half} {-half} {MAP_PIXELS} {MAP_PIXELS}" '
-        f'font-family="sans-serif" font-size="11">'
-        f'<circle r="{half / 1.3}" fill="none" stroke="#999" stroke-dasharray="3"/>'
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="-130 -130 260 260" font-family="sans-serif" font-size="11">'
+        '<circle r="100" fill="none" stroke="#999" stroke-dasharray="3"/>'
         f'<rect x="-6" y="-6" width="12" height="12" fill="#E69F00"/>{marks}'
-        f'<text y="{half - 5}" text-anchor="middle" fill="#555">'
-        f"square: the home; ring: {ring:g} km; north is up</text></svg>"
+        f'<text y="125" text-anchor="middle" fill="#555">square: the home; ring: {ring:g} km; north is up</text></svg>'
     )
     source = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
     alt = f"A map of the home and its comparables, the farthest about {ring:g} km away."
-    return f'<img src="{source}" alt="{alt}" width="{MAP_PIXELS}" height="{MAP_PIXELS}">'
+    return f'<img src="{source}" alt="{alt}" width="260" height="260">'

@@ -1,7 +1,5 @@
 """A simple price model: what a home's details are worth, and one level for its area."""
 
-from typing import Self
-
 import numpy as np
 import pandas as pd
 
@@ -13,35 +11,38 @@ from analysis_lib.valuation.linear import LinearTerms, Ridge
 DETAILS = [*COUNTS, *AREAS, "property_type", "furnishing", "tenure", "unit_type", "date"]
 
 
-def detail_terms(rows: pd.DataFrame, train: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """The rows' rooms, size, type and date as linear terms, scaled as the `train` positions suggest."""
-    details = rows.filter(DETAILS).assign(_none=0.0)
-    listings = ListingEncoder().fit(details.iloc[train]).transform(details)
-    terms = LinearTerms().fit(listings.take(train))
-    return np.column_stack([terms.transform(listings) * terms.scales_, np.zeros(len(rows))])
-
-
-def area_means(values: np.ndarray, area: np.ndarray, n_areas: int) -> np.ndarray:
-    """Each area's mean, drawn towards 0 as if it had one more home of that value."""
-    return np.bincount(area, values, n_areas) / (np.bincount(area, minlength=n_areas) + 1)
-
-
 class AreaLevels:
-    """Details are valued by comparing homes within each area, so that dear areas do not lend them credit."""
+    """Prices `rows` from their rooms, size, type and date, and a level for each area, however the map is cut.
 
-    def fit(self, terms: np.ndarray, y: np.ndarray, area: np.ndarray) -> Self:
-        """`y` is log price, and `area` numbers the areas from 0."""
-        table = pd.DataFrame(np.column_stack([y, terms]))
-        within = (table - table.groupby(area).transform("mean")).to_numpy()
-        self.slopes_ = Ridge().fit(within[:, 1:], within[:, 0], np.ones(terms.shape[1])).slopes_
-        self.intercept_ = np.mean(y - terms @ self.slopes_)
-        # The last level is that of an area without homes.
-        self.levels_ = area_means(self.premiums(terms, y), area, area.max() + 2)
-        return self
+    Only the prices at the `train` positions are learned from. An `area` array numbers each row's area from 0.
 
-    def premiums(self, terms: np.ndarray, y: np.ndarray) -> np.ndarray:
+    Examples
+    --------
+    >>> model, area = AreaLevels(pd.DataFrame({"price": [1, 1, 1, 9, 9, 9]})), np.repeat([0, 1], 3)
+    >>> model.levels(model.premiums(area), area).round(2).tolist()
+    [-0.82, 0.82]
+    """
+
+    def __init__(self, rows: pd.DataFrame, train: np.ndarray | slice = slice(None)) -> None:
+        details = rows.filter(DETAILS)
+        listings = ListingEncoder().fit(details.iloc[train]).transform(details)
+        terms = LinearTerms().fit(listings.take(train))
+        self.terms = terms.transform(listings) * terms.scales_
+        self.y, self.train = np.log(rows["price"].to_numpy(float)), train
+
+    def premiums(self, area: np.ndarray) -> np.ndarray:
         """How far each log price is above that of a like home in an average place."""
-        return y - terms @ self.slopes_ - self.intercept_
+        # Details are valued within each area, so that dear areas do not lend them credit.
+        table = pd.DataFrame(np.c_[self.y, self.terms][self.train])
+        within = (table - table.groupby(area[self.train]).transform("mean")).to_numpy()
+        adjusted = self.y - Ridge().fit(within[:, 1:], within[:, 0]).predict(self.terms)
+        return adjusted - adjusted[self.train].mean()
 
-    def errors(self, terms: np.ndarray, y: np.ndarray, area: np.ndarray) -> np.ndarray:
-        return self.premiums(terms, y) - self.levels_[area.clip(max=len(self.levels_) - 1)]
+    def levels(self, premiums: np.ndarray, area: np.ndarray) -> np.ndarray:
+        """Each area's mean premium, drawn towards 0 as if it had one more home of that value."""
+        known, n_areas = area[self.train], area.max() + 1
+        return np.bincount(known, premiums[self.train], n_areas) / (np.bincount(known, minlength=n_areas) + 1)
+
+    def error(self, premiums: np.ndarray, area: np.ndarray, test: np.ndarray) -> float:
+        """The mean squared error of log price at the `test` positions."""
+        return np.mean((premiums - self.levels(premiums, area)[area])[test] ** 2)

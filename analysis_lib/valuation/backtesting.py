@@ -1,35 +1,52 @@
 """Standing at past dates, and valuing the next period's sales from what was known then."""
 
 from collections.abc import Mapping
-from typing import Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMRegressor
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.base import BaseEstimator, clone
 
 from analysis_lib.errors import InputError
-from analysis_lib.listings import cells
 from analysis_lib.listings.cleaning import MIN_ROWS, clean
 from analysis_lib.listings.columns import COORDINATES
 from analysis_lib.models.validation import Fold, group_folds
 from analysis_lib.parallel import parallel_map
 from analysis_lib.progress import step
-from analysis_lib.valuation.features import as_floats
-from analysis_lib.valuation.hedonic import Hedonic, natural_freq
+from analysis_lib.valuation.hedonic import Hedonic
 from analysis_lib.valuation.indices import periods_of
-from analysis_lib.valuation.inputs import conform, model_inputs
+from analysis_lib.valuation.on_listings import OnListings
 from analysis_lib.valuation.ratios import accuracy
 from analysis_lib.valuation.valuer import Valuer
 
 OURS = "Valuer"
+# A valuer may set a few homes aside, and must still have enough.
+LEAST_HOMES = MIN_ROWS + 5
+
+
+class Backtest(NamedTuple):
+    """The `periods` tested, each model's accuracy `overall` and `by_period`, and the valuer's `estimates`."""
+
+    periods: list[str]
+    overall: pd.DataFrame
+    by_period: pd.DataFrame
+    estimates: pd.DataFrame
 
 
 @step("Valuing later periods")
 def backtest(
-    listings: pd.DataFrame, periods: int = 4, freq: str | None = None, *, coverage: float = 0.9, seed: int = 0
-) -> pd.DataFrame:
+    listings: pd.DataFrame,
+    periods: int = 4,
+    freq: str | None = None,
+    *,
+    models: Mapping[str, BaseEstimator] | None = None,
+    coverage: float = 0.9,
+    seed: int = 0,
+    details: bool = False,
+    **cleaning: Any,
+) -> pd.DataFrame | Backtest | None:
     """How well each of the last periods' sales would have been valued from the sales before it.
 
     Parameters
@@ -39,9 +56,16 @@ def backtest(
     periods : int
     freq : {"M", "Q", "Y"}, optional
         By default quarters, or months if the sales span under three years.
+    models : dict, optional
+        Regressors by name, one of them "Valuer", that take listings and predict prices. See `OnListings`.
     coverage : float
         The share of prices that an interval should hold.
     seed : int
+    details : bool
+        Whether to return a `Backtest`, which also has the ``overall`` figures and the valuer's ``estimates``
+        of each sale. That is None if no period can be tested.
+    **cleaning
+        ``homes_only`` and ``exclude``, as for `clean`.
 
     Returns
     -------
@@ -59,13 +83,19 @@ def backtest(
     1  2015-05  LightGBM
     2  2015-05   Hedonic
     """
-    sales, _, groups = clean(listings.reset_index(drop=True), ["price"])
+    sales, _, groups = clean(listings.reset_index(drop=True), ["price"], **cleaning)
     folds = later_periods(sales, groups, periods, freq, seed)
     if not folds:
+        if details:
+            return None
         raise InputError(f"A backtest needs at least one period, and {MIN_ROWS} homes to learn from in each.")
     boosting = LGBMRegressor(random_state=seed, n_jobs=1, verbose=-1)
-    models = {OURS: Valuer(random_state=seed), "LightGBM": OnListings(boosting), "Hedonic": Hedonic()}
-    return accuracy(value_held_out(models, sales, folds, coverage), ["period", "model"]).reset_index()
+    models = models or {OURS: Valuer(random_state=seed), "LightGBM": OnListings(boosting), "Hedonic": Hedonic()}
+    scored = value_held_out(models, sales.set_axis(listings.index[sales.index]), folds, coverage)
+    by_period = accuracy(scored, ["period", "model"]).reset_index()
+    if details:
+        return Backtest(list(folds), accuracy(scored, "model"), by_period, scored[scored["model"] == OURS])
+    return by_period
 
 
 def later_periods(sales: pd.DataFrame, groups: pd.Series, n: int, freq: str | None, seed: int) -> dict[str, Fold]:
@@ -75,7 +105,7 @@ def later_periods(sales: pd.DataFrame, groups: pd.Series, n: int, freq: str | No
     """
     homes, folds = groups[sales.index].to_numpy(), {}
     if n and "date" in sales and sales["date"].notna().mean() > 0.5:
-        period = periods_of(sales["date"], freq or natural_freq(sales))
+        period = periods_of(sales["date"], freq)
         for last in period.dropna().drop_duplicates().sort_values().iloc[-n:]:
             is_next = (period == last).to_numpy()
             folds[str(last)] = (
@@ -84,7 +114,7 @@ def later_periods(sales: pd.DataFrame, groups: pd.Series, n: int, freq: str | No
             )
 
     def usable(named: dict[str, Fold]) -> dict[str, Fold]:
-        return {name: fold for name, fold in named.items() if len(set(homes[fold[0]])) >= MIN_ROWS + 5}
+        return {name: fold for name, fold in named.items() if len(set(homes[fold[0]])) >= LEAST_HOMES}
 
     if n and not usable(folds) and len(set(homes)) > MIN_ROWS:
         folds = {f"random fold {i}": fold for i, fold in enumerate(group_folds(homes, max(n, 4), seed)[:n], 1)}
@@ -113,29 +143,3 @@ def value_held_out(
         )
 
     return pd.concat(parallel_map(value, folds))
-
-
-class OnListings(RegressorMixin, BaseEstimator):
-    """Any `regressor` that takes gaps and categories, fitted on log price with the valuer's columns."""
-
-    def __init__(self, regressor: BaseEstimator) -> None:
-        self.regressor = regressor
-
-    def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
-        self.inputs_ = model_inputs(X, np.asarray(y, float))[0]
-        self.regressor_ = clone(self.regressor).fit(self._table(self.inputs_), np.log(np.asarray(y, float)))
-        return self
-
-    def predict(self, X: pd.DataFrame) -> np.ndarray:
-        return np.exp(self.regressor_.predict(self._table(conform(X, self.inputs_))))
-
-    def _table(self, inputs: pd.DataFrame) -> pd.DataFrame:
-        """Native categories, dates as numbers, and headers that any library takes."""
-        table = {}
-        for position, (name, column) in enumerate(inputs.items()):
-            if cells.is_text(column):
-                known = pd.Index(self.inputs_[name].dropna().unique())
-                table[f"x{position}"] = pd.Categorical.from_codes(known.get_indexer(column), known)
-            else:
-                table[f"x{position}"] = as_floats(column)
-        return pd.DataFrame(table)

@@ -6,7 +6,7 @@ import numpy as np
 from analysis_lib.parallel import threads
 
 
-def boost(X: np.ndarray, y: np.ndarray, rounds: int, seed: int, **settings: object) -> lightgbm.Booster:
+def boost(X: np.ndarray, y: np.ndarray, seed: int, rounds: int, **settings: object) -> lightgbm.Booster:
     """LightGBM, silent and with the same result on any number of threads."""
     fixed = {"verbose": -1, "deterministic": True, "force_col_wise": True, "feature_pre_filter": False}
     parameters = {**fixed, "seed": seed, "num_threads": threads(), **settings}

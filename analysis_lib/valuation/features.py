@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from enum import StrEnum
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,12 +13,29 @@ from analysis_lib.listings import cells
 from analysis_lib.listings.columns import AREAS
 from analysis_lib.valuation.positions import Positions
 
-# Homes that agree on all of a set of columns form a group with a price level of its own.
-GROUPINGS = [("place", "property_type"), ("place", "bedrooms"), ("place", "property_type", "size")]
 # The code of a word that the history lacks, and of a blank where blanks are too few to learn from.
 UNKNOWN = -1
 BLANKS_TO_LEARN = 10
+# Text whose cells are longer than this, on average, is prose and no category.
+PROSE_LETTERS = 60
+# A category such as "3 BHK" also counts as a number if this share of its cells begin with one.
+MOSTLY_NUMBERS = 0.7
+# A file's own column of numbers is also a category if its header names a kind of place.
 _NUMBERED_PLACE = re.compile(r"zip|post|code|district|ward|tract|zone|neighbo", re.IGNORECASE)
+
+
+class Role(StrEnum):
+    """What a feature of the market is for. Models choose their features by role, and never by name."""
+
+    # Estimates of the home's premium. The ridge and the trees use them.
+    PREMIUM = "premium"
+    # How the home and its comparables differ, by which the ridge and the trees adjust those estimates.
+    COMPARISON = "comparison"
+    # How many homes stand behind them, and how well they agree. The trees and the intervals use these.
+    RELIABILITY = "reliability"
+
+
+type Features = dict[tuple[Role, str], np.ndarray]
 
 
 class Encoded(NamedTuple):
@@ -31,6 +49,16 @@ class Encoded(NamedTuple):
         return Encoded(self.numbers.iloc[rows], self.codes.iloc[rows], self.points[rows])
 
     @property
+    def has_map(self) -> bool:
+        """Whether most of the listings have a position."""
+        return np.isfinite(self.points).mean() > 0.5
+
+    @property
+    def stand_in_for_map(self) -> str | None:
+        """The named place, where most of the listings have no position."""
+        return "place" if "place" in self.codes and not self.has_map else None
+
+    @property
     def years(self) -> np.ndarray:
         """Each listing's date in years since 1970, or NaN."""
         return self.numbers["date"].to_numpy(float) if "date" in self.numbers else np.full(len(self.points), np.nan)
@@ -41,12 +69,14 @@ class ListingEncoder:
 
     def fit(self, X: pd.DataFrame) -> Self:
         text = {name: cells.spread(X[name]) for name in X if cells.is_text(X[name])}
-        prose = [n for n in text if n == "description" or (n != "address" and text[n].str.len().mean() > 60)]
+        prose = [n for n in text if n == "description" or (n != "address" and text[n].str.len().mean() > PROSE_LETTERS)]
         self.numeric_ = [name for name in X if name not in text]
         self.skewed_ = [n for n in self.numeric_ if n in AREAS or (n != "date" and _is_skewed(as_floats(X[n])))]
         repeating = [name for name in prose if text[name].nunique() < len(text[name]) / 2]
         self.categorical_ = [name for name in text if name not in prose and name != "address"] + repeating
-        self.counting_ = [n for n in self.categorical_ if n != "region" and text[n].str.match(r"\d").mean() > 0.7]
+        self.counting_ = [
+            n for n in self.categorical_ if n != "region" and text[n].str.match(r"\d").mean() > MOSTLY_NUMBERS
+        ]
         self.numbered_ = [name for name in self.numeric_ if _NUMBERED_PLACE.search(name) and X[name].nunique() > 5]
         self.words_ = {}
         for name in prose:
@@ -59,22 +89,15 @@ class ListingEncoder:
         keys = self._keys(X)
         self.values_ = {name: pd.Index(key.dropna().unique()) for name, key in keys.items()}
         self.often_blank_ = {name for name, key in keys.items() if key.isna().sum() >= BLANKS_TO_LEARN}
-        codes = self._codes(keys)
-        self.groups_ = {
-            names: pd.Index(pd.unique(_joined(codes, names))) for names in GROUPINGS if set(names) <= set(codes)
-        }
-        named = {name: code for name, code in codes.items() if name not in ("size", "bedrooms")}
-        self.positions_ = Positions().fit(X, {n: np.where(keys[n].isna(), UNKNOWN, c) for n, c in named.items()})
+        self.positions_ = Positions().fit(X, {name: self.values_[name].get_indexer(key) for name, key in keys.items()})
         return self
 
     def transform(self, X: pd.DataFrame) -> Encoded:
-        codes = self._codes(self._keys(X))
-        for names, known in self.groups_.items():
-            lacking = np.any([codes[name] == UNKNOWN for name in names], axis=0)
-            codes[" and ".join(names)] = np.where(lacking, UNKNOWN, known.get_indexer(_joined(codes, names)))
+        keys = self._keys(X)
+        codes = {name: known.get_indexer(keys[name]) for name, known in self.values_.items()}
+        for name in self.often_blank_:
+            codes[name][keys[name].isna()] = len(self.values_[name])
         points = self.positions_.transform(X, codes)
-        for name in ("size", "bedrooms", "region"):
-            codes.pop(name, None)
         rows = pd.RangeIndex(len(X))
         return Encoded(
             pd.DataFrame(self._numbers(X), rows, dtype=np.float32), pd.DataFrame(codes, rows, dtype=np.int32), points
@@ -108,23 +131,8 @@ class ListingEncoder:
             keys["street"] = words + " " + keys["region"].fillna("") if "region" in keys else words
             keys["place"] = words.str.replace(r"^.*,\s*([^,]+,[^,]+)$|^[^,]*,\s*([^,]+)$", r"\1\2", regex=True)
         if "region" in keys:
-            keys["place"] = keys["region"]
-        if sizes := [name for name in AREAS if name in X]:
-            keys["size"] = X[sizes[0]].fillna(-X[sizes[-1]]).round(1)
-        if "bedrooms" in X:
-            keys["bedrooms"] = X["bedrooms"]
+            keys["place"] = keys.pop("region")
         return keys
-
-    def _codes(self, keys: dict[str, pd.Series]) -> dict[str, np.ndarray]:
-        codes = {name: known.get_indexer(keys[name]) for name, known in self.values_.items()}
-        for name in self.often_blank_:
-            codes[name][keys[name].isna()] = len(self.values_[name])
-        return codes
-
-
-def own_categories(codes: pd.DataFrame) -> pd.DataFrame:
-    """The codes of single columns, without the `GROUPINGS`."""
-    return codes.drop(columns=[" and ".join(names) for names in GROUPINGS], errors="ignore")
 
 
 def as_floats(column: pd.Series) -> np.ndarray:
@@ -137,8 +145,3 @@ def as_floats(column: pd.Series) -> np.ndarray:
 def _is_skewed(values: np.ndarray) -> bool:
     column = pd.Series(values)
     return column.min() >= 0 and column.max() > 2 and column.skew() > 1
-
-
-def _joined(codes: dict[str, np.ndarray], names: tuple[str, ...]) -> np.ndarray:
-    """Up to three codes as one number."""
-    return np.sum([codes[name].astype(np.int64) << (21 * i) for i, name in enumerate(names)], axis=0)

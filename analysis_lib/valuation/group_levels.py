@@ -5,47 +5,33 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analysis_lib.valuation.features import UNKNOWN
+from analysis_lib.valuation.features import UNKNOWN, Features, Role
+from analysis_lib.valuation.neighbours import NO_HOME
 
-GROUP_FOLDS = 20
-NO_HOME = -1
+# With this many folds, a known home's level rests on nearly as many homes as a new one's.
+N_FOLDS = 20
 
 
 class GroupLevels:
-    """The shrunken mean of a value in each category, and the number of homes behind it."""
+    """Target encoding: the shrunken mean of a value in each category, and the number of homes behind it."""
 
     def fit(self, codes: pd.DataFrame, values: np.ndarray, homes: np.ndarray) -> Self:
+        self.sums_ = {}
         weights = 1 / np.bincount(homes)[homes]
-        self.groups_, self.slices_ = {}, {}
-        for name, column in codes.items():
-            code, weight = column.to_numpy(np.int64), weights * (column.to_numpy() != UNKNOWN)
-            self.groups_[name] = _Sums(code, values, weight)
-            self.slices_[name] = _Sums(code * GROUP_FOLDS + homes % GROUP_FOLDS, values, weight)
+        rows = pd.DataFrame({"total": weights * values, "count": weights})
+        for name, code in codes.items():
+            key = np.where(code == UNKNOWN, np.nan, code)
+            self.sums_[name] = rows.groupby(key).sum(), rows.groupby(key * N_FOLDS + homes % N_FOLDS).sum()
         return self
 
-    def transform(self, codes: pd.DataFrame, own_home: np.ndarray | None = None) -> dict[str, np.ndarray]:
-        """The levels of a known home leave out a slice of the homes that holds its own.
-
-        Leaving out only the home itself would let a tree work its value out from the level.
-        """
-        own_home = np.full(len(codes), NO_HOME) if own_home is None else own_home
+    def transform(self, codes: pd.DataFrame, own_home: np.ndarray) -> Features:
+        """A known home's levels are out-of-fold. Leaving out only the home would let a tree work out its value."""
         features, is_known = {}, own_home != NO_HOME
-        for name in self.groups_:
-            code = codes[name].to_numpy(np.int64)
-            total, count = self.groups_[name].at(code)
-            own_total, own_count = is_known * self.slices_[name].at(code * GROUP_FOLDS + own_home % GROUP_FOLDS)
-            features[f"{name} level"] = ((total - own_total) / (count - own_count + 1)).astype(np.float32)
-            features[f"{name} count"] = np.log1p((count - is_known).round().clip(min=0), dtype=np.float32)
+        own_fold = np.where(is_known, own_home % N_FOLDS, np.nan)
+        for name, (whole, by_fold) in self.sums_.items():
+            code = codes[name].to_numpy(float)
+            total, count = whole.reindex(code, fill_value=0).to_numpy().T
+            own_total, own_count = by_fold.reindex(code * N_FOLDS + own_fold, fill_value=0).to_numpy().T
+            features[Role.PREMIUM, f"{name} level"] = (total - own_total) / (count - own_count + 1)
+            features[Role.RELIABILITY, f"{name} count"] = np.log1p((count - is_known).round().clip(min=0))
         return features
-
-
-class _Sums:
-    """The weighted total and the weight under each key, which are 0 for a key that is new."""
-
-    def __init__(self, keys: np.ndarray, values: np.ndarray, weights: np.ndarray) -> None:
-        self.keys, cell = np.unique(keys, return_inverse=True)
-        self.sums = np.array([np.bincount(cell, weights * values), np.bincount(cell, weights)], np.float32)
-
-    def at(self, keys: np.ndarray) -> np.ndarray:
-        found = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return self.sums[:, found] * (self.keys[found] == keys)

@@ -3,20 +3,23 @@
 import pandas as pd
 from sklearn.base import clone
 
-from analysis_lib.errors import InputError
 from analysis_lib.models.validation import Fold, group_folds
 from analysis_lib.parallel import parallel_map, threads
-from analysis_lib.valuation.valuer import Valuer
+from analysis_lib.valuation.valuer import TooFewHomesError, Valuer
 
 
-def held_out_estimates(valuer: Valuer, rows: pd.DataFrame, groups: pd.Series, n_folds: int, seed: int) -> pd.Series:
-    """Each row's estimate from a copy of `valuer` fitted on the other folds. Blank, if those are too few to fit on."""
+def held_out_estimates(valuer: Valuer, rows: pd.DataFrame, groups: pd.Series, *, n_folds: int, seed: int) -> pd.Series:
+    """Out-of-fold estimates: each row's comes from a copy of `valuer` that is fitted on the other folds.
+
+    Rows that share a number in `groups` are one home, and stay in one fold. An estimate is blank only if
+    the other folds have too few homes to fit on.
+    """
 
     def estimate(fold: Fold) -> pd.Series:
         sales, new = (rows.iloc[part] for part in fold)
         try:
             return clone(valuer).fit(sales, sales["price"]).valuations(new.drop(columns="price"))["estimate"]
-        except InputError:
+        except TooFewHomesError:
             return pd.Series(index=new.index, dtype=float)
 
     folds = group_folds(groups[rows.index], n_folds, seed)

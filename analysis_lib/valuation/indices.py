@@ -2,23 +2,30 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from analysis_lib.errors import InputError
 from analysis_lib.listings.cleaning import clean
 from analysis_lib.listings.reading import require_columns
 from analysis_lib.progress import step
-from analysis_lib.valuation.hedonic import Hedonic
+from analysis_lib.valuation.features import ListingEncoder, as_floats
+from analysis_lib.valuation.inputs import model_inputs
+from analysis_lib.valuation.market import N_SURROUNDING, Market, winsorised
+from analysis_lib.valuation.market_index import smoothed, waves
 
 Z_95 = 1.96
+# More periods than this mean a wrong date or too fine a `freq`, and would take minutes to smooth.
 MOST_PERIODS = 1_000
-LEAST_PAIRS = 30
-# The steps a period of a random walk in log price, of which the likeliest is used.
-STEPS = (0.001, 0.003, 0.01, 0.02, 0.04, 0.08, 0.16)
+# Fewer resales than this give only noise. One within half a year is usually of a home that was done up.
+LEAST_PAIRS, LEAST_DAYS_HELD = 30, 182
+# A column that the period explains this well, such as the year of sale, is the calendar in disguise.
+CALENDAR = 0.9
 
 
-def periods_of(dates: pd.Series, freq: str) -> pd.Series:
+def periods_of(dates: pd.Series, freq: str | None) -> pd.Series:
+    """Each date's period. Without a `freq`, these are quarters, or months if the dates span under three years."""
+    if not freq:
+        freq = "Q" if dates.max() - dates.min() >= pd.Timedelta(days=3 * 365) else "M"
     try:
         return dates.dt.to_period(freq).rename("period")
     except ValueError as error:
@@ -26,11 +33,13 @@ def periods_of(dates: pd.Series, freq: str) -> pd.Series:
 
 
 @step("Fitting the price index")
-def price_index(listings: pd.DataFrame, by: str | None = None, freq: str = "Q") -> pd.DataFrame:
+def price_index(
+    listings: pd.DataFrame, by: str | None = None, freq: str | None = "Q", *, compare: bool = False
+) -> pd.DataFrame:
     """How the price of one and the same home moved, whatever the mix of homes that sold.
 
-    A hedonic regression takes out each home's size, place and other details. A period with few
-    sales, or none, leans on its neighbours and gets a wider interval.
+    Each home's size, place and other details are taken out, and the rest is smoothed, as in the `Valuer`.
+    A period with few sales, or none, leans on its neighbours and gets a wider interval.
 
     Parameters
     ----------
@@ -38,7 +47,11 @@ def price_index(listings: pd.DataFrame, by: str | None = None, freq: str = "Q") 
         As `read_listings` gives them, with a price and a date.
     by : str, optional
         A column, such as ``"region"``, for an index of each of its values. A thin one leans on the whole market.
-    freq : {"Q", "M", "Y"}
+    freq : {"Q", "M", "Y", None}
+        None is quarters, or months if the sales span under three years.
+    compare : bool
+        Whether to add two simpler indices of the whole market, each of which begins where the index stands:
+        ``median_price``, and ``repeat_sales`` from homes that sold twice. That is blank where few did.
 
     Returns
     -------
@@ -54,74 +67,67 @@ def price_index(listings: pd.DataFrame, by: str | None = None, freq: str = "Q") 
     (['period', 'index', 'low', 'high', 'sales'], ['2014Q2', '2014Q3', '2014Q4', '2015Q1', '2015Q2'])
     """
     require_columns(listings, ["price", "date", *filter(None, [by])], "A price index")
-    sales = clean(
-        listings.reset_index(drop=True), ["price", "date"], homes_only=False, exclude={}
-    ).homes.drop_duplicates()
-    period = periods_of(sales["date"], freq)
+    sales, _, homes = clean(listings.reset_index(drop=True), ["price", "date"], homes_only=False, exclude={})
+    sales = sales.drop_duplicates()
+    period, homes = periods_of(sales["date"], freq), homes[sales.index]
     periods = pd.period_range(period.min(), period.max(), name="period")
     if len(periods) > MOST_PERIODS:
         raise InputError(f"The dates span {len(periods):,} periods, from {periods[0]}. Choose a longer freq.")
-    model = Hedonic(freq).fit(sales, sales["price"])
-    adjusted = pd.Series(model.adjusted_, sales.index)
-    level, variance, counts = _levels(adjusted, period, periods, model.variance_)
-    if by is None:
-        return _as_index(level, variance, counts).reset_index()
-    tables = {}
-    for name, own in (adjusted - period.map(level).astype(float)).groupby(sales[by]):
-        shift, own_variance, own_counts = _levels(own, period[own.index], periods, model.variance_)
-        tables[name] = _as_index(level + shift, variance + own_variance, own_counts)
-    return pd.concat(tables, names=[by]).reset_index()
+    adjusted = _adjusted_prices(sales, period, pd.factorize(homes)[0])
+    noise = (adjusted - adjusted.groupby(period).transform("mean")).var() + 1e-8
+    years = as_floats(periods.to_timestamp())
+
+    def movement(prices: pd.Series) -> pd.DataFrame:
+        """Each period's change in log price from the first, its variance, and its sales."""
+        found = prices.groupby(period).agg(["mean", "size"]).reindex(periods, fill_value=0)
+        means, counts = found.to_numpy().T
+        # An empty period's mean is so noisy that it counts for nothing.
+        trend, season, variance = smoothed(years, means, noise / (counts + 1e-9))
+        level = trend + waves(years) @ season
+        return pd.DataFrame({"change": level - level[0], "variance": variance, "sales": found["size"]})
+
+    moved = whole = movement(adjusted)
+    if by:
+        rest = (adjusted - whole["change"][period].to_numpy()).groupby(sales[by])
+        moved = pd.concat({name: movement(own) + whole.assign(sales=0) for name, own in rest}, names=[by])
+    change, margin = moved["change"], Z_95 * np.sqrt(moved["variance"])
+    table = 100 * np.exp(pd.DataFrame({"index": change, "low": change - margin, "high": change + margin}))
+    table["sales"] = moved["sales"]
+    if compare:
+        medians = np.log(sales["price"].groupby(period).median())
+        for name, other in {"median_price": medians, "repeat_sales": _repeat_sales(sales, period, homes)}.items():
+            shift = (whole["change"] - other).bfill().iloc[0]
+            table = table.join(100 * np.exp(other + shift).rename(name))
+    return table.reset_index()
 
 
-def _levels(prices: pd.Series, period: pd.Series, periods: pd.PeriodIndex, noise: float) -> tuple[pd.Series, ...]:
-    """Each period's level under a random walk, the variance of its change from the first, and its sales."""
-    by_period = prices.groupby(period)
-    counts = by_period.size().reindex(periods, fill_value=0)
-    means = (by_period.mean() - prices.mean()).reindex(periods, fill_value=0).to_numpy()
-    weights, changes = counts.to_numpy() / noise, np.diff(np.eye(len(periods)), axis=0)
-    levels, variances, fits = [], [], []
-    for size in STEPS:
-        precision = np.diag(weights) + changes.T @ changes / size**2
-        covariance = np.linalg.inv(precision)
-        levels.append(covariance @ (weights * means))
-        variances.append(np.diag(covariance) + covariance[0, 0] - 2 * covariance[0])
-        fits.append((weights * means) @ levels[-1] - np.linalg.slogdet(precision)[1] - 2 * len(changes) * np.log(size))
-    # Each size counts by its likelihood, so that a thin market's interval allows for not knowing the size.
-    share = np.exp((fits - np.max(fits)) / 2)
-    level = np.average(levels, 0, share)
-    moves = np.array(levels) - np.array(levels)[:, :1]
-    variance = np.average(variances + (moves - (level - level[0])) ** 2, 0, share)
-    return pd.Series(level + prices.mean(), periods), pd.Series(variance.clip(0), periods), counts
+def _adjusted_prices(sales: pd.DataFrame, period: pd.Series, homes: np.ndarray) -> pd.Series:
+    """Each sale's log price, less what its details and its surroundings are worth."""
+    inputs = model_inputs(sales, sales["price"].to_numpy())[0]
+    listings = ListingEncoder().fit(inputs).transform(inputs)
+    for table in (listings.numbers, listings.codes):
+        within = table - table.groupby(period.array).transform("mean")
+        for name in table.columns[within.var() <= (1 - CALENDAR) * table.var()].difference(["date"]):
+            del table[name]
+    market, y = Market(), np.log(sales["price"].to_numpy())
+    premium = market.fit_plain(listings, y - y.mean(), homes)[1]
+    near = market.comparables_.near.nearest(listings, N_SURROUNDING, homes)
+    residuals = premium - near.mean(market.comparables_.per_home(premium), N_SURROUNDING)
+    return pd.Series(market.index_.level(listings.years) + winsorised(residuals), sales.index)
 
 
-def _as_index(level: pd.Series, variance: pd.Series, counts: pd.Series) -> pd.DataFrame:
-    change, margin = level - level.iloc[0], Z_95 * np.sqrt(variance)
-    ends = {"index": change, "low": change - margin, "high": change + margin}
-    return (100 * np.exp(pd.DataFrame(ends))).assign(sales=counts)
-
-
-def median_index(sales: pd.DataFrame, freq: str = "Q") -> pd.Series:
-    """The median price of each period, with the first as 100. It moves with the mix of homes too."""
-    medians = sales["price"].groupby(periods_of(sales["date"], freq)).median()
-    return 100 * medians / medians.iloc[0]
-
-
-def repeat_sales_index(sales: pd.DataFrame, groups: pd.Series, freq: str = "Q") -> pd.Series:
-    """Bailey, Muth and Nourse's index, from each home's consecutive sales. Empty where few homes resell."""
-    ordered = sales.dropna(subset=["date", "price"]).sort_values("date", kind="stable")
-    codes, periods = pd.factorize(periods_of(ordered["date"], freq), sort=True)
-    later = pd.DataFrame({"period": codes, "price": np.log(ordered["price"]), "date": ordered["date"]}, ordered.index)
-    earlier = later.groupby(groups[ordered.index]).shift()
-    # A quick resale is usually of a home that was done up.
-    is_pair = (earlier["period"] < later["period"]) & ((later["date"] - earlier["date"]).dt.days > 182)
+def _repeat_sales(sales: pd.DataFrame, period: pd.Series, homes: pd.Series) -> pd.Series:
+    """The log of Bailey, Muth and Nourse's index, from each home's consecutive sales. Empty where few homes resell."""
+    later = sales[["date"]].assign(price=np.log(sales["price"]), period=period).sort_values("date", kind="stable")
+    earlier = later.groupby(homes).shift()
+    is_pair = (earlier["period"] < later["period"]) & ((later["date"] - earlier["date"]).dt.days > LEAST_DAYS_HELD)
     if is_pair.sum() < LEAST_PAIRS:
-        return pd.Series(index=periods[:0], dtype=float)
-    first, second = earlier["period"][is_pair].astype(int), later["period"][is_pair]
-    pairs = np.tile(np.arange(len(first)), 2)
-    design = coo_array((np.repeat([-1.0, 1.0], len(first)), (pairs, np.r_[first, second])), (len(first), len(periods)))
-    normal = (design.T @ design).toarray()
-    level = np.linalg.lstsq(normal, design.T @ (later["price"] - earlier["price"])[is_pair].to_numpy())[0]
+        return pd.Series(index=pd.PeriodIndex(period[:0]), dtype=float)
+    later, earlier = later[is_pair], earlier[is_pair]
+    sold, bought = (pd.get_dummies(sale["period"], dtype=float) for sale in (later, earlier))
+    design = sold.sub(bought, fill_value=0).rename_axis(columns="period")
+    normal = design.T @ design
+    level = np.linalg.lstsq(normal, design.T @ (later["price"] - earlier["price"]))[0]
     # Only periods that a chain of resales ties together can be compared.
-    chain = connected_components(normal != 0)[1]
-    index = pd.Series(level, periods)[chain == np.bincount(chain).argmax()]
-    return 100 * np.exp(index - index.iloc[0])
+    chain = connected_components(normal.to_numpy() != 0)[1]
+    return pd.Series(level, design.columns)[chain == np.bincount(chain).argmax()]

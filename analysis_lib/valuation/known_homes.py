@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.listings.repeats import IdIndex, row_keys, text_keys, without_templates
-from analysis_lib.valuation.group_levels import NO_HOME
+from analysis_lib.valuation.neighbours import NO_HOME
 
 # Equal details mean one home only in a market where fewer homes than this share theirs with another.
 MOST_TWINS = 0.05

@@ -56,7 +56,7 @@ class LinearTerms:
         self.flags_ = {}
         for name, codes in listings.codes.items():
             counts = codes[codes != UNKNOWN].value_counts()
-            if 1 < len(counts) <= FEW_VALUES and not name.startswith(PLACES):
+            if 1 < len(counts) <= FEW_VALUES and name not in PLACES:
                 self.flags_[name] = counts.index[counts >= 5].to_numpy()
         self.gappy_ = np.flatnonzero(numbers.isna().sum() >= BLANKS_TO_LEARN)
         self._learn_to_fill(self._stated(listings))
@@ -126,7 +126,7 @@ class Ridge:
     `RidgeCV` decomposes the whole table to do that, which takes several times as long.
     """
 
-    def fit(self, X: np.ndarray, y: np.ndarray, scales: np.ndarray) -> Self:
+    def fit(self, X: np.ndarray, y: np.ndarray, scales: np.ndarray | float = 1) -> Self:
         """Terms with larger `scales` are shrunk less."""
         centre = X.mean(axis=0, dtype=float)
         X, target = (X - centre) * scales, y - y.mean()

@@ -7,121 +7,129 @@ import pandas as pd
 from scipy.sparse import csr_array
 from sklearn.utils import gen_batches
 
+from analysis_lib.listings.columns import AREAS
 from analysis_lib.parallel import parallel_map
 from analysis_lib.sampling import evenly
-from analysis_lib.valuation.comparables import Comparables, neighbour_features, pooled
-from analysis_lib.valuation.features import Encoded, own_categories
+from analysis_lib.valuation.comparables import RINGS, Comparables, neighbour_features
+from analysis_lib.valuation.features import UNKNOWN, Encoded, Role
 from analysis_lib.valuation.group_levels import GroupLevels
-from analysis_lib.valuation.kriging import Kriging
 from analysis_lib.valuation.linear import MOST_ROWS, LinearTerms, Ridge, most_telling
 from analysis_lib.valuation.market_index import MarketIndex
-from analysis_lib.valuation.traits import Traits
+from analysis_lib.valuation.neighbours import Neighbours
+from analysis_lib.valuation.similarity import Similarity
 
+# Listings are described this many at a time, which bounds the memory.
 BLOCK_ROWS = 4_000
+# A home's surroundings are this many of its nearest homes.
+N_SURROUNDING = 20
+# A residual counts for no more than this many median ones, which is four standard deviations.
+WILD = 6
+# The similarity weighs the numbers and categories that matter most, and is learned on a sample. More add only time.
+MOST_NUMBERS, MOST_CATEGORIES, SIMILARITY_HOMES = 24, 8, 5_000
 
 
 class Market:
-    """Splits each log price into the market's level, the plain price of the home's attributes, and a premium."""
+    """Splits each log price into the market's level, the plain price of the home's attributes, and a premium.
 
-    def __init__(self, kriging_steps: int, seed: int) -> None:
-        self.kriging_steps = kriging_steps
-        self.seed = seed
+    `homes` numbers the rows' homes from 0, and the log prices `y` centre on 0.
+    """
 
-    def fit(self, listings: Encoded, y: np.ndarray, homes: np.ndarray) -> Self:
-        """`homes` numbers the rows' homes from 0, and `y` centres on 0."""
-        terms = self._fit_plain(listings, y, homes)
-        plain, price = self._plain(terms), y - self.index_.level(listings.years)
-        premium = (price - plain).clip(*np.quantile(price - plain, [0.002, 0.998]))
-        self.premium_spread_ = premium.std()
-        known = {"premium": premium, "price": price, "plain": plain}
-        self.values_ = {name: self.comparables_.per_home(values) for name, values in known.items()}
+    def fit(self, listings: Encoded, y: np.ndarray, homes: np.ndarray, weigh: bool) -> Self:
+        """With `weigh`, also learn which comparables are the most similar."""
+        terms, premium = self.fit_plain(listings, y, homes)
+        plain = self._plain(terms)
+        price, premium = plain + premium, premium.clip(*np.quantile(premium, [0.002, 0.998]))
+        self.premium_spread_, self.plain_spread_ = premium.std(), plain.std() + 1e-6
+        self.premium_, self.price_, self.plain_ = map(self.comparables_.per_home, (premium, price, plain))
         # A category with flags of its own needs no level, and one wild price would sway a rare value's.
         self.levels_ = GroupLevels().fit(listings.codes.drop(columns=list(self.terms_.flags_)), premium, homes)
-        if self.kriging_steps:
-            rows = self.comparables_.rows_
-            ranked = _by_strength(listings.codes, premium, homes)
-            self._fit_kriging(listings.take(rows), terms[rows], ranked)
+        self.similarity_ = None
+        if weigh:
+            effects = self.effects_[self.terms_.numbers_]
+            self.numbers_ = np.argsort(-np.where(effects.index == "date", np.inf, effects))[:MOST_NUMBERS]
+            self.categories_ = _by_strength(listings.codes, premium, homes)[:MOST_CATEGORIES]
+            rows = self.comparables_.rows
+            sample = np.arange(len(rows))[evenly(len(rows), SIMILARITY_HOMES)]
+            candidates = _pooled(self.comparables_.around(listings.take(rows[sample]), sample))
+            traits = self._traits(listings, terms)[rows]
+            self.similarity_ = Similarity(traits, self.premium_, 1 + len(self.numbers_)).fit(sample, candidates)
         return self
 
-    def fit_errors(self, listings: Encoded, y: np.ndarray, homes: np.ndarray) -> np.ndarray:
-        """A rough, quick pass: how far each premium is from the median of the most alike homes'."""
-        terms = self._fit_plain(listings, y, homes)
-        premium = y - self.index_.level(listings.years) - self._plain(terms)
-        alike = self.comparables_.nearest(listings, homes, "alike", 7)
-        return premium - alike.median(self.comparables_.per_home(premium), 7)
+    def fit_plain(self, listings: Encoded, y: np.ndarray, homes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Fit only the plain price, the index and the search for neighbours. Returns the linear terms and premiums."""
+        self.terms_ = LinearTerms().fit(most_telling(listings, y))
+        terms = np.vstack([self.terms_.transform(listings.take(rows)) for rows in gen_batches(len(y), MOST_ROWS)])
+        rows = evenly(len(y), MOST_ROWS)
+        sample, places = listings.take(rows), []
+        if not listings.has_map:
+            # The most telling category stands in for the map, along with the named place or else the next.
+            residuals = y[rows] - Ridge().fit(terms[rows], y[rows], self.terms_.scales_).predict(terms[rows])
+            ranked = _by_strength(sample.codes.drop(columns=list(self.terms_.flags_)), residuals, homes[rows])
+            places = [ranked[0], "place"] if "place" in ranked else ranked[:2]
+        self.comparables_ = Comparables(listings, homes, places)
+
+        # Each home is compared with its surroundings, or the attributes of dear areas would get the credit for them.
+        near = self.comparables_.near.nearest(sample, N_SURROUNDING, homes[rows])
+        weights, centre = near.weights(N_SURROUNDING), terms.mean(axis=0, dtype=float)
+        starts = np.arange(0, weights.size + 1, N_SURROUNDING)
+        average = csr_array(
+            (weights.ravel(), self.comparables_.rows[near.homes].ravel(), starts), (len(weights), len(y))
+        )
+        X = terms[rows] - average @ terms - np.outer(1 - weights.sum(axis=1), centre)
+        target = y[rows] - average @ y
+        fitted = Ridge().fit(X, target, self.terms_.scales_).predict(X)
+        residuals = winsorised(target - fitted)
+        slopes = Ridge().fit(X, fitted + residuals, self.terms_.scales_).slopes_
+
+        self.slopes_ = np.where(self.terms_.sources_ == "date", 0, slopes)
+        self.intercept_ = y.mean() - centre @ self.slopes_
+        self.index_ = MarketIndex().fit(sample.years, terms[rows] @ (slopes - self.slopes_) + residuals)
+        parts = pd.DataFrame((terms[evenly(len(y), 2_000)] * self.slopes_).T)
+        # How far each column moves the plain price, as a standard deviation.
+        self.effects_ = parts.groupby(self.terms_.sources_).sum().std(axis=1)
+        return terms, y - self.index_.level(listings.years) - self._plain(terms)
 
     def transform(self, listings: Encoded, own_home: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
-        """The listings' linear terms, and what other homes say about them."""
+        """The listings' linear terms, and what other homes say about them, in columns by `Role` and name."""
 
         def describe(rows: slice) -> tuple[np.ndarray, pd.DataFrame]:
             block, own = listings.take(rows), own_home[rows]
             terms, neighbours = self.terms_.transform(block), self.comparables_.around(block, own)
-            features = {"plain": self._plain(terms), **self.levels_.transform(block.codes, own)}
-            features |= neighbour_features(neighbours, self.values_)
-            features |= {name: features[name] - features["plain"] for name in features if name.endswith(" plain")}
-            if self.kriging_steps:
-                traits = self.traits_.of(block, terms, features["plain"])
-                features |= self.kriging_.features(traits, pooled(neighbours.values()), self.traits_.compared)
+            plain = self._plain(terms)
+            features = {(Role.COMPARISON, "plain"): plain} | self.levels_.transform(block.codes, own)
+            features |= neighbour_features(neighbours, self.premium_, self.price_)
+            for kind, found in neighbours.items():
+                features[Role.COMPARISON, f"{kind} plain"] = found.mean(self.plain_, RINGS[kind][-2]) - plain
+            if self.similarity_:
+                features |= self.similarity_.features(self._traits(block, terms), _pooled(neighbours))
             return terms, pd.DataFrame(features, dtype=np.float32)
 
         terms, features = zip(*parallel_map(describe, gen_batches(len(own_home), BLOCK_ROWS), local=True), strict=True)
         return np.vstack(terms), pd.concat(features, ignore_index=True)
 
-    def _fit_plain(self, listings: Encoded, y: np.ndarray, homes: np.ndarray) -> np.ndarray:
-        """Fit the plain price, the index and the search for neighbours. Returns the linear terms."""
-        self.terms_ = LinearTerms().fit(most_telling(listings, y))
-        terms = np.vstack([self.terms_.transform(listings.take(rows)) for rows in gen_batches(len(y), MOST_ROWS)])
-        has_map = np.isfinite(listings.points[:, 0]).mean() > 0.5
-        places = [] if has_map else self._places(listings, terms, y, homes)
-        self.comparables_ = Comparables().fit(listings, homes, places)
-        self._fit_attributes_and_index(listings, terms, y, homes)
-        return terms
-
     def _plain(self, terms: np.ndarray) -> np.ndarray:
         return terms @ self.slopes_ + self.intercept_
 
-    def _places(self, listings: Encoded, terms: np.ndarray, y: np.ndarray, homes: np.ndarray) -> list[str]:
-        """The categories that best stand in for a map: the most telling one, and the named place or the next."""
-        rows = evenly(len(y), MOST_ROWS)
-        left = y[rows] - Ridge().fit(terms[rows], y[rows], self.terms_.scales_).predict(terms[rows])
-        codes = listings.codes.iloc[rows].drop(columns=list(self.terms_.flags_))
-        ranked = _by_strength(codes, left, homes[rows])
-        return [*ranked[:1], "place"] if "place" in ranked else ranked[:2]
+    def _traits(self, listings: Encoded, terms: np.ndarray) -> np.ndarray:
+        """The position in steps, then standard scores, and then categories whose values lie far apart."""
+        codes = listings.codes[self.categories_]
+        position, plain = listings.points / self.comparables_.near.km, self._plain(terms) / self.plain_spread_
+        # Flats of exactly one size are often in one building.
+        sizes = 100 * listings.numbers.filter(AREAS)
+        return np.float32(np.c_[position, plain, terms[:, self.numbers_], sizes, 10 * codes.mask(codes == UNKNOWN)])
 
-    def _fit_attributes_and_index(self, listings: Encoded, terms: np.ndarray, y: np.ndarray, homes: np.ndarray) -> None:
-        """Compare each home with its neighbours, or the attributes of dear areas would get the credit for them."""
-        rows, first_rows = evenly(len(y), MOST_ROWS), self.comparables_.rows_
-        sample = listings.take(rows)
-        near = self.comparables_.nearest(sample, homes[rows], "near", 20)
-        starts = np.arange(0, near.homes.size + 1, 20)
-        average = csr_array(
-            (near.weights(20).ravel(), first_rows[near.homes].ravel(), starts), (len(near.homes), len(y))
-        )
-        centre, reached = terms.mean(axis=0, dtype=float), average.sum(axis=1)[:, None]
-        X, target = terms[rows] - average @ terms - (1 - reached) * centre, y[rows] - average @ y
-        ridge = Ridge().fit(X, target, self.terms_.scales_)
-        errors = target - ridge.predict(X)
-        tamed = errors.clip(*np.array([-6, 6]) * np.median(np.abs(errors)))
-        ridge.fit(X, target - errors + tamed, self.terms_.scales_)
-        is_date = self.terms_.sources_ == "date"
-        self.slopes_ = ridge.slopes_ * ~is_date
-        self.intercept_ = y.mean() - centre @ self.slopes_
-        self.index_ = MarketIndex().fit(sample.years, terms[rows] @ (ridge.slopes_ * is_date) + tamed)
-        parts = pd.DataFrame((terms[evenly(len(y), 2_000)] * self.slopes_).T)
-        self.effects_ = parts.groupby(self.terms_.sources_).sum().std(axis=1)
 
-    def _fit_kriging(self, homes: Encoded, terms: np.ndarray, categories: list[str]) -> None:
-        effects, plain = self.effects_[self.terms_.numbers_], self._plain(terms)
-        self.traits_ = Traits(homes, effects, categories, self.comparables_.step_km_, plain.std(), self.seed)
-        self.kriging_ = Kriging(self.traits_.groups).fit(self.traits_.of(homes, terms, plain), self.values_["premium"])
-        taught = np.arange(len(terms))[evenly(len(terms), 10_000)]
-        candidates = pooled(self.comparables_.around(homes.take(taught), taught).values())
-        self.kriging_.learn(taught, candidates, self.kriging_steps, self.seed)
+def winsorised(residuals: np.ndarray) -> np.ndarray:
+    """The residuals with the wild ones drawn in."""
+    limit = WILD * np.median(np.abs(residuals))
+    return residuals.clip(-limit, limit)
+
+
+def _pooled(neighbours: dict[str, Neighbours]) -> Neighbours:
+    return Neighbours(*map(np.hstack, zip(*neighbours.values(), strict=True)))
 
 
 def _by_strength(codes: pd.DataFrame, values: np.ndarray, homes: np.ndarray) -> list[str]:
-    """The listings' own categories, first those whose other homes tell most about a home's value."""
-    rows = evenly(len(values), MOST_ROWS)
-    codes = own_categories(codes.iloc[rows])
-    levels = GroupLevels().fit(codes, values[rows], homes[rows]).transform(codes, homes[rows])
-    return sorted(codes, key=lambda name: np.mean((values[rows] - levels[f"{name} level"]) ** 2))
+    """The categories, first those whose other homes tell most about a home's value."""
+    levels = GroupLevels().fit(codes, values, homes).transform(codes, homes)
+    return sorted(codes, key=lambda name: np.mean((values - levels[Role.PREMIUM, f"{name} level"]) ** 2))

@@ -6,12 +6,17 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy.linalg import cho_factor, cho_solve
+from scipy.special import softmax
 
 MONTH = 1 / 12
+# Smoothing takes time as the cube of the periods, so a longer history has longer ones.
 MOST_PERIODS = 240
+# The volatilities to choose from, calm to wild, in log price a year: of the slope, the level, the bend and the seasons.
+SLOPES, WALKS, BENDS, SEASONS = (0.005, 0.1), (0.002, 0.01, 0.025, 0.06, 0.2), (0.001, 0.03, 0.1), (0, 0.02)
 # The share of the trend that is left after each month. Those that do best on the last periods are used.
 DAMPINGS = np.array([0, 0.7, 0.85, 0.93, 0.98])
-TRIAL_YEARS = 3
+# They are judged on forecasts of the next half-year, from each month of the last three years.
+RECENT_YEARS = 3
 HORIZONS = MONTH * np.arange(1, 7)
 # A season is told from the trend only once it has been seen this often.
 YEARS_FOR_SEASONS = 2
@@ -38,9 +43,9 @@ class MarketIndex:
         periods = pd.DataFrame({"year": years, "price": prices}).groupby(rank // -(-len(distinct) // MOST_PERIODS))
         self.years_, means = periods.mean().to_numpy().T
         counts = periods.size().to_numpy()
-        within = (prices - periods["price"].transform("mean")).pow(2).sum()
+        within = periods["price"].var(ddof=0) @ counts
         variance = (within + prices.var()) / (len(prices) - len(counts) + 1) + 1e-8
-        self.levels_, self.season_ = _smoothed(self.years_, means, variance / counts)
+        self.levels_, self.season_, _ = smoothed(self.years_, means, variance / counts)
         self.levels_ -= np.average(self.levels_, weights=counts)
         self._choose_damping()
         return self
@@ -49,13 +54,13 @@ class MarketIndex:
         """The index at each date. With no date it is 0, the history's average."""
         ahead = (years - self.years_[-1]).clip(min=0)
         trend = self._past(years) + self.slope_ * _damped(ahead) @ self.weights_
-        return np.nan_to_num(trend + _waves(years) @ self.season_)
+        return np.nan_to_num(trend + waves(years) @ self.season_)
 
     def years_outside(self, years: np.ndarray) -> np.ndarray:
         """How long before or after the history each date is."""
         return np.nan_to_num(np.abs(years - years.clip(*self.span_)))
 
-    def doubt(self, years: np.ndarray) -> np.ndarray:
+    def forecast_error(self, years: np.ndarray) -> np.ndarray:
         """The standard deviation of the index at dates outside the history."""
         outside = self.years_outside(years)
         return self.drift_ * np.sqrt(outside + outside**2 / 2)
@@ -70,7 +75,7 @@ class MarketIndex:
     def _choose_damping(self) -> None:
         """Stand at each of the last months, and forecast the next half-year with each damping."""
         first, last = self.years_[[0, -1]]
-        origins = np.arange(last - MONTH, max(first + 0.25, last - TRIAL_YEARS), -MONTH)[:, None]
+        origins = np.arange(last - MONTH, max(first + 0.25, last - RECENT_YEARS), -MONTH)[:, None]
         if not len(origins):
             return
         seen = origins + HORIZONS <= last + MONTH / 2
@@ -88,22 +93,30 @@ def _damped(ahead: np.ndarray) -> np.ndarray:
     return MONTH * DAMPINGS * (1 - DAMPINGS ** (ahead[..., None] / MONTH)) / (1 - DAMPINGS)
 
 
-def _waves(years: np.ndarray) -> np.ndarray:
+def waves(years: np.ndarray) -> np.ndarray:
     """The yearly and half-yearly waves that make up the seasons."""
     angle = 2 * np.pi * years
     return np.stack([np.cos(angle), np.sin(angle), np.cos(2 * angle) / 2, np.sin(2 * angle) / 2], axis=-1)
 
 
-def _smoothed(years: np.ndarray, means: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The level of a local linear trend model, and the size of each wave, with the likeliest of a few volatilities."""
-    time, waves, means = years - years[0], _waves(years), means - np.average(means, weights=1 / noise)
+def smoothed(years: np.ndarray, means: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A local linear trend with seasons, through period `means` whose variances are `noise`.
+
+    Gives each period's trend, the size of each wave, and the variance of each period's change from the first.
+    Each volatility counts by its likelihood, so that a thin market's variance allows for not knowing it.
+    """
+    time, cycle, means = years - years[0], waves(years), means - np.average(means, weights=1 / noise)
     early, late = np.minimum.outer(time, time), np.maximum.outer(time, time)
-    bending, seasons = early**2 * (late / 2 - early / 6), (0, 0.02) if time[-1] >= YEARS_FOR_SEASONS else (0,)
+    bending = early**2 * (late / 2 - early / 6)
     fits = []
-    for slope, walk, bend, season in product((0.005, 0.1), (0.002, 0.01, 0.025, 0.06), (0.001, 0.03, 0.1), seasons):
+    for slope, walk, bend, season in product(SLOPES, WALKS, BENDS, SEASONS if time[-1] >= YEARS_FOR_SEASONS else [0]):
         trend = 1 + slope**2 * early * late + walk**2 * early + bend**2 * bending
-        factor = cho_factor(trend + season**2 * waves @ waves.T + np.diag(noise + 1e-6))
-        solved = cho_solve(factor, means)
-        surprise = means @ solved / 2 + np.log(np.diag(factor[0])).sum()
-        fits.append((surprise, trend @ solved, season**2 * solved @ waves))
-    return min(fits, key=lambda fit: fit[0])[1:]
+        prior = trend + season**2 * cycle @ cycle.T
+        factor = cho_factor(prior + np.diag(noise + 1e-6))
+        solved, changes = cho_solve(factor, means), prior - prior[:, :1]
+        variance = np.diag(changes) - changes[0] - (changes * cho_solve(factor, changes)).sum(axis=0)
+        log_likelihood = -means @ solved / 2 - np.log(np.diag(factor[0])).sum()
+        fits.append((log_likelihood, trend @ solved, season**2 * solved @ cycle, solved @ changes, variance))
+    log_likelihoods, trends, seasons, moves, variances = map(np.array, zip(*fits, strict=True))
+    shares = softmax(log_likelihoods)
+    return shares @ trends, shares @ seasons, shares @ (variances + (moves - shares @ moves) ** 2).clip(0)

@@ -11,13 +11,6 @@ from analysis_lib.valuation.valuer import Valuer
 GRADES = {"high": 0.13, "medium": 0.2, "low": np.inf}
 
 
-def cannot_value(valuer: Valuer, new: pd.DataFrame, homes_only: bool = True) -> pd.Series:
-    """Why each listing gets no value, or ""."""
-    details = new.filter([name for name in valuer.columns_ if name != "date"])
-    is_blank = details.isna().all(axis=1)
-    return first_reason(unwanted(new, homes_only, {}), pd.Series("no detail that the history has", new.index[is_blank]))
-
-
 def value_listings(valuer: Valuer, new: pd.DataFrame, coverage: float = 0.9, homes_only: bool = True) -> pd.DataFrame:
     """Value a list of homes. Every row comes back, in order, with a value or the reason for none.
 
@@ -45,19 +38,25 @@ def value_listings(valuer: Valuer, new: pd.DataFrame, coverage: float = 0.9, hom
     >>> value_listings(Valuer().fit(sales, sales["price"]), new)["warning"][1]
     'not valued: no detail that the history has'
     """
+    return values_and_comparables(valuer, new, coverage, homes_only)[0]
+
+
+def values_and_comparables(
+    valuer: Valuer, new: pd.DataFrame, coverage: float, homes_only: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The table of `value_listings`, and the valued homes' comparables under the homes' positions."""
     rows = new.reset_index(drop=True)
-    reasons = cannot_value(valuer, rows, homes_only)
+    is_blank = rows.filter(valuer.columns_).drop(columns="date", errors="ignore").isna().all(axis=1)
+    blanks = pd.Series("no detail that the history has", rows.index[is_blank])
+    reasons = first_reason(unwanted(rows, homes_only, {}), blanks)
     homes = rows[reasons == ""]
     table, similar = valuer.valuations(homes, coverage).round(2), valuer.comparables(homes)
+    warning = table.pop("warning")
     spread = np.log(table["high"] / table["low"]) / (2 * norm.ppf(0.5 + coverage / 2))
     grade = pd.cut(spread, [-np.inf, *GRADES.values()], labels=list(GRADES)).astype("str")
-    listed = {
-        "comparables": (similar["comparable"] + 1).astype("str"),
-        "comparable_prices": similar["price"].map("{:.0f}".format).astype("str"),
-    }
-    table = table.drop(columns="warning").assign(
-        confidence=grade.mask(table["warning"] != "", "low"),
-        **{name: values.groupby("listing").agg("; ".join) for name, values in listed.items()},
-        warning=table["warning"],
-    )
-    return table.reindex(rows.index).fillna({"warning": "not valued: " + reasons}).set_axis(new.index)
+    table["confidence"] = grade.mask(warning != "", "low")
+    listed = {"comparables": similar["comparable"] + 1, "comparable_prices": similar["price"].map("{:.0f}".format)}
+    for name, values in listed.items():
+        table[name] = values.astype("str").groupby("listing").agg("; ".join)
+    table = table.assign(warning=warning).reindex(rows.index).fillna({"warning": "not valued: " + reasons})
+    return table.set_axis(new.index), similar

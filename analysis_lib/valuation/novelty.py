@@ -1,7 +1,5 @@
 """How far a home lies from the history, which widens its interval and is worth a warning."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
@@ -13,8 +11,8 @@ from analysis_lib.valuation.features import UNKNOWN, Encoded
 from analysis_lib.valuation.linear import FEW_VALUES
 from analysis_lib.valuation.market import Market
 
-FAR_KM = 10
-LONG_YEARS = 0.6
+# Further than these from every known home, or from the history's dates, a home gets a warning.
+FAR_KM, LONG_YEARS = 10, 0.6
 # In standard deviations beyond the history's range.
 WELL_OUTSIDE = 0.5
 # Each new word adds this share to the variance of a home's error.
@@ -27,15 +25,7 @@ class UnusualHomeWarning(UserWarning):
     """Some homes are unlike the history, so that their estimates are less sure."""
 
 
-class Novelty(NamedTuple):
-    """For each home: a factor on its usual error, a further error in log price, and the reasons for them."""
-
-    widening: np.ndarray
-    doubt: np.ndarray
-    reasons: pd.DataFrame
-
-
-class Familiar:
+class NoveltyDetector:
     """What the history covers: its words, ranges, map and dates."""
 
     def __init__(self, history: pd.DataFrame, listings: Encoded, market: Market) -> None:
@@ -60,14 +50,19 @@ class Familiar:
             self.usual_km = max(0.1, np.quantile(self.map.query(points[evenly(len(points), 5_000)], [2])[0], 0.99))
         self.filled = history.columns[history.notna().mean() > 0.5].drop("date", errors="ignore")
 
-    def novelty(self, stated: pd.DataFrame, new: pd.DataFrame, listings: Encoded) -> Novelty:
-        """The listings are `stated` as given, `new` without their impossible values, and then encoded."""
+    def assess(
+        self, stated: pd.DataFrame, new: pd.DataFrame, listings: Encoded
+    ) -> tuple[np.ndarray, np.ndarray, pd.DataFrame]:
+        """For each home: a factor on its usual error, a further error in log price, and the reasons for them.
+
+        The listings are `stated` as given, `new` without their impossible values, and then encoded.
+        """
         words = {
             f"{name} is not in the history": new[name].notna().to_numpy() & (listings.codes[code] == UNKNOWN).to_numpy()
             for name, code in self.worded.items()
         }
-        ranges, range_doubt = self._ranges(stated, new, listings)
-        far, map_doubt = self._map(stated, new, listings)
+        ranges, range_error = self._ranges(stated, new, listings)
+        far, map_error = self._map(stated, new, listings)
         reasons = {
             "not a home": unwanted(stated.filter(["property_type"]), exclude={}).to_numpy() != "",
             **ranges,
@@ -77,8 +72,8 @@ class Familiar:
             "most details are missing": new[self.filled].isna().mean(axis=1).to_numpy(float) > 0.5,
         }
         widening = np.sqrt(1 + NEW_WORD_VARIANCE * sum(words.values(), np.zeros(len(new))))
-        doubts = [range_doubt, map_doubt, self.market.index_.doubt(listings.years)]
-        return Novelty(widening, np.linalg.norm(doubts, axis=0), pd.DataFrame(reasons))
+        errors = [range_error, map_error, self.market.index_.forecast_error(listings.years)]
+        return widening, np.linalg.norm(errors, axis=0), pd.DataFrame(reasons)
 
     def _ranges(
         self, stated: pd.DataFrame, new: pd.DataFrame, listings: Encoded
@@ -97,7 +92,7 @@ class Familiar:
         return reasons, np.linalg.norm(beyond * effects, axis=1)
 
     def _map(self, stated: pd.DataFrame, new: pd.DataFrame, listings: Encoded) -> tuple[np.ndarray, np.ndarray]:
-        """Away from all known homes, the doubt rises to twice the spread between the history's own places."""
+        """Away from all known homes, the error rises to twice the spread between the history's own places."""
         if not self.map:
             return np.zeros(len(new), bool), np.zeros(len(new))
         km, placed = np.zeros(len(new)), ~np.isnan(listings.points[:, 0])

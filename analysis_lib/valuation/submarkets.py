@@ -1,7 +1,7 @@
 """Contiguous areas in which like homes have like prices."""
 
 from numbers import Integral
-from typing import Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,10 @@ from analysis_lib.listings.columns import COORDINATES
 from analysis_lib.listings.place_names import area_names, place_columns
 from analysis_lib.models.validation import group_folds
 from analysis_lib.progress import step
-from analysis_lib.valuation.area_levels import AreaLevels, area_means, detail_terms
+from analysis_lib.valuation.area_levels import AreaLevels
 from analysis_lib.valuation.contiguous import borders, cell_centres, gaps, merge_neighbours
 
+# Cells have enough homes to show a price level, and are few enough to merge quickly.
 HOMES_PER_CELL, MOST_CELLS = 15, 2_000
 # Without a k, the fewest areas that give this share of the gain that any number up to `MOST_AREAS` gives.
 ENOUGH, MOST_AREAS = 0.95, 40
@@ -24,7 +25,7 @@ COMPACTNESS = 0.5
 
 
 @step("Drawing submarkets")
-def submarkets(listings: pd.DataFrame, k: int | None = None, *, seed: int = 0) -> pd.Series:
+def submarkets(listings: pd.DataFrame, k: int | None = None, *, seed: int = 0, **cleaning: Any) -> pd.Series:
     """Cut a market into contiguous areas in which like homes have like prices, and name each listing's area.
 
     An area takes the name of the region, suburb or other named place that fits it best. Where the listings
@@ -37,6 +38,8 @@ def submarkets(listings: pd.DataFrame, k: int | None = None, *, seed: int = 0) -
     k : int, optional
         The number of areas. By default the fewest, up to 40, that predict held-out prices nearly as well as any.
     seed : int
+    **cleaning
+        ``homes_only`` and ``exclude``, as for `clean`. They choose the listings whose prices draw the areas.
 
     Returns
     -------
@@ -51,15 +54,14 @@ def submarkets(listings: pd.DataFrame, k: int | None = None, *, seed: int = 0) -
     5
     """
     given, listings = listings.index, listings.reset_index(drop=True)
-    homes, _, groups = clean(listings, ["price", *COORDINATES], outliers=["price"])
-    points, terms, y = homes[COORDINATES].to_numpy(float), detail_terms(homes), np.log(homes["price"].to_numpy(float))
+    homes, _, groups = clean(listings, ["price", *COORDINATES], outliers=["price"], **cleaning)
     if k is None:
-        k = choose_k(points, terms, y, groups[homes.index].to_numpy(), seed)
-    area_map = AreaMap(seed).fit(points, terms, y)
+        k = choose_k(homes, groups, seed)
+    area_map = AreaMap(homes, seed)
     if not isinstance(k, Integral) or not 1 <= k <= area_map.most:
         raise InputError(f"The number of submarkets cannot be {k!r}. These listings allow from 1 to {area_map.most}.")
     located = without_impossible_values(listings)[COORDINATES].dropna()
-    area = pd.Series(area_map.areas(located.to_numpy(float), k), located.index)
+    area = pd.Series(area_map.areas(located, k), located.index)
     places = place_columns(listings, located)
     names = area_names(area, places.loc[area.index], located)[area.value_counts().index]
     area = area.reindex(listings.index)
@@ -70,49 +72,41 @@ def submarkets(listings: pd.DataFrame, k: int | None = None, *, seed: int = 0) -
 
 
 class AreaMap:
-    """Small cells of the map, merged into every number of areas up to `most`."""
+    """Small cells of the map, merged into every number of areas up to `most`.
 
-    def __init__(self, seed: int) -> None:
-        self.seed = seed
+    The `rows` need a price and coordinates, and those at the `train` positions draw the map. `model` is their
+    `AreaLevels`, with which any way of cutting the map can be scored.
+    """
 
-    def fit(self, points: np.ndarray, terms: np.ndarray, y: np.ndarray) -> Self:
-        """`points` are latitudes and longitudes, `terms` the homes' details and `y` their log prices."""
-        self.origin_ = np.quantile(points, 0.5, axis=0, method="lower")
-        flat = self._flat(points)
-        centres = cell_centres(flat, int(np.clip(len(y) // HOMES_PER_CELL, 2, MOST_CELLS)), self.seed)
-        self.cells_, self.most = KDTree(centres), len(centres)
-        distance, cell = self.cells_.query(flat)
-        self.details_ = AreaLevels().fit(terms, y, cell)
-        levels, sizes = self.details_.levels_[:-1], np.bincount(cell)
+    def __init__(self, rows: pd.DataFrame, seed: int, train: np.ndarray | slice = slice(None)) -> None:
+        self.origin = rows[COORDINATES].iloc[train].quantile(interpolation="lower").to_numpy()
+        points = self._flat(rows)
+        n_cells = int(np.clip(len(points[train]) // HOMES_PER_CELL, 2, MOST_CELLS))
+        centres = cell_centres(points[train], n_cells, seed)
+        self.cells, self.most, self.model = KDTree(centres), len(centres), AreaLevels(rows, train)
+        distance, self.cell = self.cells.query(points)
+        self.premiums = self.model.premiums(self.cell)
+        levels, pairs = self.model.levels(self.premiums, self.cell), borders(centres)
         position = COMPACTNESS * levels.std() * centres / (np.sqrt(centres.var(axis=0).sum()) or 1)
-        pairs = borders(centres)
-        self.labelings_ = merge_neighbours(
-            np.column_stack([levels, position]), sizes, pairs, gaps(centres, pairs, cell, distance)
-        )
-        return self
+        is_gap = gaps(centres, pairs, self.cell[train], distance[train])
+        self.labelings = merge_neighbours(np.c_[levels, position], np.bincount(self.cell[train]), pairs, is_gap)
 
-    def _flat(self, points: np.ndarray) -> np.ndarray:
+    def areas(self, rows: pd.DataFrame, k: int) -> np.ndarray:
+        """Each row's area among `k`, numbered from 0."""
+        return pd.factorize(self.labelings[min(k, self.most) - 1])[0][self.cells.query(self._flat(rows))[1]]
+
+    def _flat(self, rows: pd.DataFrame) -> np.ndarray:
         """Degrees of latitude north and east of the middle, also across the 180th meridian."""
-        return ((points - self.origin_ + 180) % 360 - 180) * [1, np.cos(np.radians(self.origin_[0]))]
-
-    def cell(self, points: np.ndarray) -> np.ndarray:
-        return self.cells_.query(self._flat(points))[1]
-
-    def area_of_cell(self, k: int) -> np.ndarray:
-        return pd.factorize(self.labelings_[min(k, self.most) - 1])[0]
-
-    def areas(self, points: np.ndarray, k: int) -> np.ndarray:
-        """Each point's area among `k`, numbered from 0."""
-        return self.area_of_cell(k)[self.cell(points)]
+        degrees = (rows[COORDINATES].to_numpy(float) - self.origin + 180) % 360 - 180
+        return degrees * [1, np.cos(np.radians(self.origin[0]))]
 
 
-def choose_k(points: np.ndarray, terms: np.ndarray, y: np.ndarray, homes: np.ndarray, seed: int) -> int:
+def choose_k(rows: pd.DataFrame, homes: pd.Series, seed: int) -> int:
     """Draw areas from three quarters of the homes, and take the fewest that price the rest nearly as well as any."""
-    train, test = group_folds(homes, 4, seed)[0]
-    area_map = AreaMap(seed).fit(points[train], terms[train], y[train])
-    premium, cell, errors = area_map.details_.premiums(terms, y), area_map.cell(points), []
-    for k in range(1, min(MOST_AREAS, area_map.most) + 1):
-        area = area_map.area_of_cell(k)[cell]
-        errors.append(np.mean((premium[test] - area_means(premium[train], area[train], k)[area[test]]) ** 2))
-    gains = errors[0] - np.array(errors)
+    train, test = group_folds(homes[rows.index], 4, seed)[0]
+    drawn = AreaMap(rows, seed, train)
+    errors = np.array(
+        [drawn.model.error(drawn.premiums, area[drawn.cell], test) for area in drawn.labelings[:MOST_AREAS]]
+    )
+    gains = errors[0] - errors
     return int(np.argmax(gains >= ENOUGH * gains.max())) + 1

@@ -19,16 +19,21 @@ from analysis_lib.parallel import on_cores
 from analysis_lib.progress import step
 from analysis_lib.sampling import evenly
 from analysis_lib.valuation.blend import Blend
-from analysis_lib.valuation.explanation import TYPICAL, parts_of_value, typical_homes
-from analysis_lib.valuation.features import as_floats
+from analysis_lib.valuation.explanation import N_TYPICAL, TYPICAL, parts_of_value, typical_homes
 from analysis_lib.valuation.inputs import in_types_of, model_inputs
 from analysis_lib.valuation.known_homes import KnownHomes
-from analysis_lib.valuation.novelty import Familiar, UnusualHomeWarning
+from analysis_lib.valuation.neighbours import HomeSearch
+from analysis_lib.valuation.novelty import NoveltyDetector, UnusualHomeWarning
 from analysis_lib.valuation.past_sales import PastSales
 from analysis_lib.valuation.sales import as_listings, sound_sales, with_prices
 from analysis_lib.valuation.units import Units
 
+# Homes are valued this many at a time, which bounds the memory.
 BATCH_ROWS = 50_000
+
+
+class TooFewHomesError(InputError):
+    """The history has too few different homes to fit on."""
 
 
 class Valuer(RegressorMixin, BaseEstimator):
@@ -36,7 +41,7 @@ class Valuer(RegressorMixin, BaseEstimator):
 
     A home's figures depend on the fitted model and its own row alone. A column that it lacks counts
     as blank. Identifiers, columns computed from the price, copies of a row and prices that do not
-    belong to the market teach the model nothing.
+    belong to the market are left out of the fit.
 
     Parameters
     ----------
@@ -46,7 +51,7 @@ class Valuer(RegressorMixin, BaseEstimator):
     guard : bool
         Whether to look for identifiers and leaks. The price and label are never used.
     calibrate : bool
-        Whether to fit the drafts that set the intervals and the blend's weights. Without them a fit is
+        Whether to set the intervals and the blend's weights from out-of-fold errors. Without that a fit is
         quicker, the blend keeps its usual weights, and the ends of every interval are NaN.
     random_state : int
     n_jobs : int, optional
@@ -95,27 +100,25 @@ class Valuer(RegressorMixin, BaseEstimator):
     @step("Fitting the valuer")
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
         """Learn from listings `X` and their prices `y`. A Series of prices must have the listings' index."""
-        date = dates.read_dates(pd.Series([self.valuation_date], dtype="str"))[0]
-        if self.valuation_date is not None and pd.isna(date):
-            raise InputError(f"valuation_date {self.valuation_date!r} is not a date such as 2018-03-17.")
+        date = read_date(self.valuation_date)
         sales, self.set_aside_ = sound_sales(with_prices(X, y))
-        self.homes_ = home_groups(sales) if len(sales) else np.array([-1])
-        if (n_homes := self.homes_.max() + 1) < MIN_ROWS:
-            raise InputError(f"Valuing needs at least {MIN_ROWS} different homes with prices, not {n_homes}.")
+        homes = home_groups(sales) if len(sales) else np.empty(0)
+        if (n_homes := len(set(homes))) < MIN_ROWS:
+            raise TooFewHomesError(f"Valuing needs at least {MIN_ROWS} different homes with prices, not {n_homes}.")
         self.price_ = sales["price"].to_numpy()
         self.history_, self.dropped_ = model_inputs(sales, self.price_, self.guard)
         if self.history_.columns.empty:
             raise InputError("The listings have no column that describes the homes.")
         self.columns_, self.valuation_date_ = list(self.history_), None
         if "date" in self.columns_:
-            self.valuation_date_ = self.history_["date"].max() if pd.isna(date) else date
+            self.valuation_date_ = date or self.history_["date"].max()
         with on_cores(self.n_jobs):
-            self.blend_ = Blend(self.random_state, self.calibrate).fit(self.history_, np.log(self.price_), self.homes_)
-        self.past_sales_ = PastSales(self.history_, self.homes_, self.blend_.encoder_.positions_)
+            self.blend_ = Blend(self.random_state, self.calibrate).fit(self.history_, np.log(self.price_), homes)
+        self.past_sales_ = PastSales(self.history_, self.blend_.listings_, homes, self.blend_.encoder_.positions_)
         self.ids_ = sales.filter(["listing_id"])
         self.units_ = Units(self.history_, sales.attrs)
-        self.familiar_ = Familiar(self.history_, self.blend_.listings_, self.blend_.market_)
-        self.known_ = KnownHomes(_beside(self.history_, sales, ["listing_id", "price"]), self.homes_)
+        self.novelty_ = NoveltyDetector(self.history_, self.blend_.listings_, self.blend_.market_)
+        self.known_ = KnownHomes(_beside(self.history_, sales, "listing_id", "price"), homes)
         return self
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
@@ -165,13 +168,14 @@ class Valuer(RegressorMixin, BaseEstimator):
         X = as_listings(X)
         new = self._plausible(self._stated(X))
         # An equal price helps to tell the home itself from its twins. No estimate may use it.
-        priced = X.assign(price=pd.to_numeric(X["price"], errors="coerce").astype(float)) if "price" in X else X
-        own, dated = self.known_.find(_beside(new, priced, ["listing_id", "price"])), self._dated(new)
-        found = self.past_sales_.comparables(dated, own, n)
+        if "price" in X:
+            X["price"] = pd.to_numeric(X["price"], errors="coerce").astype(float)
+        own, dated = self.known_.find(_beside(new, X, "listing_id", "price")), self._dated(new)
+        encoded = self.blend_.encoder_.transform(dated)
+        found = self.past_sales_.comparables(dated, encoded, own, n)
         sales, price = self.history_.iloc[found["row"]], self.price_[found["row"]]
-        level, moved = self.blend_.market_.index_.level, np.zeros(len(found))
-        if "date" in dated:
-            moved = level(as_floats(dated["date"])[found["position"]]) - level(as_floats(sales["date"]))
+        level = self.blend_.market_.index_.level
+        moved = level(encoded.years[found["position"]]) - level(self.blend_.listings_.years[found["row"]])
         table = pd.DataFrame({"comparable": sales.index, "price": price, "adjusted_price": price * np.exp(moved)})
         details = sales[[name for name in COLUMNS if name in sales and name not in FREE_TEXT]]
         parts = [table, found[["km", "close"]], self.ids_.iloc[found["row"]], details]
@@ -199,24 +203,28 @@ class Valuer(RegressorMixin, BaseEstimator):
         new = self._plausible(self._stated(X))
         if not len(X):
             return pd.DataFrame(columns=[TYPICAL, *self.columns_], index=X.index, dtype=float)
-        own, encoder = self.known_.find(_beside(new, X, ["listing_id"])), self.blend_.encoder_
-        homes, kept = self._dated(new), ["date", "region", "address", *COORDINATES, *encoder.positions_.columns_]
+        own, homes = self.known_.find(_beside(new, X, "listing_id")), self._dated(new)
+        encoder, known = self.blend_.encoder_, self.blend_.listings_
+        search = HomeSearch(known, {}, known.stand_in_for_map)
+        where_and_when = ["date", "region", "address", *COORDINATES, *encoder.positions_.columns_]
+        details = self.history_.drop(columns=where_and_when, errors="ignore")
 
-        def value(made_up: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
-            return np.exp(self.blend_.predict(encoder.transform(made_up), own[rows])[0])
+        def parts(rows: slice) -> pd.DataFrame:
+            def value(made_up: pd.DataFrame, owners: np.ndarray) -> np.ndarray:
+                return np.exp(self.blend_.predict(encoder.transform(made_up), own[rows][owners])[0])
 
-        def parts(block: pd.DataFrame, start: int) -> pd.DataFrame:
-            typical = typical_homes(block, self.history_, self.past_sales_.neighbours(block), kept)
-            return parts_of_value(block, typical, lambda made_up, rows: value(made_up, start + rows))
+            block = homes.iloc[rows].reset_index(drop=True)
+            typical = typical_homes(block, details, search.nearest(encoder.transform(block), N_TYPICAL))
+            return parts_of_value(block, typical, value)
 
-        size = max(1, BATCH_ROWS // (2 * len(self.columns_)))
+        # Each home is valued up to twice for each column.
+        batches = gen_batches(len(X), 1 + BATCH_ROWS // (2 * len(self.columns_)))
         with on_cores(self.n_jobs):
-            blocks = [parts(homes.iloc[start : start + size], start) for start in range(0, len(X), size)]
-        return pd.concat(blocks).set_axis(X.index)
+            return pd.concat(map(parts, batches)).set_axis(X.index)
 
     def absent_columns(self, X: pd.DataFrame) -> list[str]:
         """The columns in use that `X` lacks or leaves wholly blank, the date aside."""
-        filled = set(X.columns[X.notna().any()])
+        filled = X.dropna(axis=1, how="all")
         return [name for name in self.columns_ if name != "date" and name not in filled]
 
     def _stated(self, X: pd.DataFrame) -> pd.DataFrame:
@@ -227,12 +235,7 @@ class Valuer(RegressorMixin, BaseEstimator):
                 "The new listings share no useful column with the history, which has "
                 f"{', '.join(self.columns_[:15])}. Read both with read_listings, and the same columns."
             )
-        if (
-            "date" in self.columns_
-            and "date" in X
-            and X["date"].dtype.kind == "O"
-            and dates.day_order_is_unknown(X["date"])
-        ):
+        if self.valuation_date_ and "date" in X and dates.day_order_is_unknown(X["date"]):
             raise InputError("The new listings' dates could be day or month first. Read them with read_listings.")
         stated = in_types_of(self.history_, X)
         self.units_.check(stated, X.attrs)
@@ -250,13 +253,12 @@ class Valuer(RegressorMixin, BaseEstimator):
     def _value(self, X: pd.DataFrame, stated: pd.DataFrame, coverage: float) -> pd.DataFrame:
         new = self._plausible(stated)
         listings = self.blend_.encoder_.transform(self._dated(new))
-        estimate, evidence = self.blend_.predict(listings, self.known_.find(_beside(new, X, ["listing_id"])))
-        novelty = self.familiar_.novelty(stated, new, listings)
+        estimate, error_features = self.blend_.predict(listings, self.known_.find(_beside(new, X, "listing_id")))
+        widening, extra_error, reasons = self.novelty_.assess(stated, new, listings)
         intervals = self.blend_.intervals_
-        half = intervals.half_widths(evidence, novelty.widening, novelty.doubt, coverage) if intervals else np.nan
-        figures = np.exp(np.column_stack([estimate, estimate - half, estimate + half]))
-        table = pd.DataFrame(figures, X.index, ["estimate", "low", "high"])
-        return table.assign(warning=cells.true_names(novelty.reasons, "; ").astype("str").array)
+        half = intervals.half_widths(error_features, widening, extra_error, coverage) if intervals else np.nan
+        table = pd.DataFrame({"estimate": estimate, "low": estimate - half, "high": estimate + half}, X.index)
+        return np.exp(table).assign(warning=cells.true_names(reasons, "; ").astype("str").array)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -264,7 +266,17 @@ class Valuer(RegressorMixin, BaseEstimator):
         return tags
 
 
-def _beside(inputs: pd.DataFrame, listings: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+def read_date(text: str | None, day_first: bool | None = None) -> pd.Timestamp | None:
+    """The valuation date that `text` names, if one is given."""
+    if text is None:
+        return None
+    date = dates.read_dates(pd.Series([text], dtype="str"), day_first)[0]
+    if pd.isna(date):
+        raise InputError(f"valuation_date {text!r} is not a date such as 2018-03-17.")
+    return date
+
+
+def _beside(inputs: pd.DataFrame, listings: pd.DataFrame, *names: str) -> pd.DataFrame:
     return inputs.assign(**{name: listings[name].array for name in names if name in listings})
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from lightgbm import LGBMRegressor, early_stopping
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from analysis_lib.distinct import distinct_rows
@@ -19,12 +20,12 @@ from analysis_lib.models.kmeans import OrderedKMeans
 from analysis_lib.models.validation import Fold, group_folds, rmse
 from analysis_lib.parallel import parallel_map
 from analysis_lib.studies.spain.price_test import changes_from
-from analysis_lib.valuation.comparables import Comparables, neighbour_features
-from analysis_lib.valuation.features import ListingEncoder
-from analysis_lib.valuation.group_levels import NO_HOME
+from analysis_lib.valuation.comparables import comparable_features
 
 BASELINE, UNTUNED = "Raw coordinates", "Raw coordinates, untuned"
+# Agents who list the same home differ by about this much in its position and its area.
 NEAR_DEGREES, NEAR_AREA = 0.001, 0.03
+# Boosting stops after this many trees without a gain.
 PATIENCE = 30
 
 
@@ -35,75 +36,61 @@ def near_repeats(X: pd.DataFrame, homes: pd.Series) -> pd.Series:
     if "area" in X:
         steps["area"] = np.log(X["area"]) / NEAR_AREA
     points, position = distinct_rows(steps.to_numpy(float))
-    pairs = KDTree(points).query_pairs(1, p=np.inf, output_type="ndarray")
-    near = linked_by_pairs(pairs, len(points))
+    near = linked_by_pairs(KDTree(points).query_pairs(1, p=np.inf, output_type="ndarray"), len(points))
     return pd.Series(linked_groups([near[position] + 1, homes[X.index].to_numpy() + 1]), X.index)
 
 
 def location_errors(
     booster: LGBMRegressor,
-    grid: Mapping[str, Sequence[Any]],
     X: pd.DataFrame,
     price: pd.Series,
-    homes: pd.Series,
+    groups: pd.Series,
+    *,
+    grid: Mapping[str, Sequence[Any]],
     clusterer: Pipeline,
-    folds: Sequence[Fold],
     centre_counts: Sequence[int],
-) -> pd.DataFrame:
-    """Each way's RMSE of log price, and its change from raw coordinates.
+    n_folds: int,
+) -> tuple[pd.DataFrame, pd.Series]:
+    """Each way's RMSE of log price with its change from raw coordinates, and each listing's group of near-repeats.
 
-    A fifth of each fold's training rows chooses the booster's settings from `grid`, for raw coordinates and so in their
-    favour. It also chooses the number of centres, and each way's number of trees. Then all of them are fitted.
+    Near-repeats stay in one fold, as do the homes that `groups` numbers. A fifth of each fold's training rows chooses
+    the booster's settings from `grid`, for raw coordinates and so in their favour. It also chooses among the
+    `centre_counts`, and each way's number of trees. Then all of them are fitted.
     """
-    y, home, seed = np.log(price.to_numpy()), homes[X.index].to_numpy(), booster.get_params()["random_state"]
-    sizes, place = X.drop(columns=COORDINATES).assign(_none=0).to_numpy(float), X[COORDINATES]
+    near, y, seed = near_repeats(X, groups), np.log(price.to_numpy()), booster.random_state
+    homes, place = near.to_numpy(), X[COORDINATES]
+    # The constant leaves a column to fit on where the coordinates are all that there is.
+    sizes = X.drop(columns=COORDINATES).assign(constant=0)
+    untuned = LGBMRegressor(n_estimators=200, random_state=seed, n_jobs=1, verbose=-1)
 
-    def table(extra: np.ndarray) -> pd.DataFrame:
-        return pd.DataFrame(np.column_stack([sizes, extra])).add_prefix("x")
-
-    def error(model: LGBMRegressor, extra: np.ndarray, fold: Fold) -> float:
-        rows, (train, test) = table(extra), fold
-        return float(rmse(y[test], clone(model).fit(rows.iloc[train], y[train]).predict(rows.iloc[test])))
-
-    def stopped(model: LGBMRegressor, extra: np.ndarray, fold: Fold) -> tuple[float, LGBMRegressor]:
-        """The least error on the fold's held-out rows, and an unfitted model with as many trees as gave it."""
-        rows, (fit, check) = table(extra), fold
-        watch = {"eval_X": rows.iloc[check], "eval_y": y[check], "callbacks": [early_stopping(PATIENCE, verbose=False)]}
-        fitted = clone(model).fit(rows.iloc[fit], y[fit], **watch)
-        return fitted.best_score_["valid_0"]["l2"], clone(model).set_params(n_estimators=fitted.best_iteration_)
+    def fitted(model: LGBMRegressor, location: Any, fold: Fold, stop: bool = False) -> tuple[float, LGBMRegressor]:
+        """The error on the fold's held-out rows, and the model. With `stop`, those rows choose its number of trees."""
+        rows, (train, test) = pd.DataFrame(np.c_[sizes, location]).add_prefix("x"), fold
+        watch = {"eval_X": rows.iloc[test], "eval_y": y[test], "callbacks": [early_stopping(PATIENCE, verbose=False)]}
+        model = clone(model).fit(rows.iloc[train], y[train], **(watch if stop else {}))
+        return rmse(y[test], model.predict(rows.iloc[test])), model
 
     def to_centres(k: int, train: np.ndarray) -> np.ndarray:
-        centres = make_pipeline(StandardScaler(), OrderedKMeans(k, n_init=1, random_state=seed)).fit(place.iloc[train])
-        return np.linalg.norm(centres[0].transform(place)[:, None] - centres[-1].cluster_centers_, axis=2)
+        scaled = StandardScaler().fit(place.iloc[train]).transform(place)
+        return cdist(scaled, OrderedKMeans(k, n_init=1, random_state=seed).fit(scaled[train]).cluster_centers_)
 
     def score(fold: Fold) -> dict[str, float]:
-        fit, check = (fold[0][part] for part in group_folds(home[fold[0]], 5, seed)[0])
-        untuned = LGBMRegressor(n_estimators=200, random_state=seed, n_jobs=1, verbose=-1)
+        inner = tuple(fold[0][part] for part in group_folds(homes[fold[0]], 5, seed)[0])
         candidates = [clone(booster).set_params(**settings) for settings in ParameterGrid(grid)]
-        tuned = min(candidates, key=lambda model: stopped(model, place, (fit, check))[0])
-        k = min(centre_counts, key=lambda k: error(untuned, to_centres(k, fit), (fit, check)))
+        tuned = min(candidates, key=lambda model: fitted(model, place, inner, stop=True)[0])
+        k = min(centre_counts, key=lambda k: fitted(untuned, to_centres(k, inner[0]), inner)[0])
         ways = {
-            "No location": lambda _: sizes[:, :0],
+            "No location": lambda _: place[[]],
             "Cluster label": lambda train: clone(clusterer).fit(X.iloc[train]).predict(X),
             BASELINE: lambda _: place,
             "Distances to centres": lambda train: to_centres(k, train),
-            "Coordinates and comparables": lambda train: _with_comparables(X, y, home, train),
+            "Coordinates and comparables": lambda train: place.join(comparable_features(X, y, homes, train)),
         }
-        errors = {
-            name: error(stopped(tuned, way(fit), (fit, check))[1], way(fold[0]), fold) for name, way in ways.items()
-        }
-        return errors | {UNTUNED: error(untuned, place, fold)}
+        errors = {}
+        for name, way in ways.items():
+            n_trees = fitted(tuned, way(inner[0]), inner, stop=True)[1].best_iteration_
+            errors[name] = fitted(clone(tuned).set_params(n_estimators=n_trees), way(fold[0]), fold)[0]
+        return errors | {UNTUNED: fitted(untuned, place, fold)[0]}
 
-    return changes_from(pd.DataFrame(parallel_map(score, folds)), BASELINE).rename_axis("location given as")
-
-
-def _with_comparables(X: pd.DataFrame, y: np.ndarray, homes: np.ndarray, train: np.ndarray) -> np.ndarray:
-    listings = ListingEncoder().fit(X.iloc[train]).transform(X)
-    own = np.full(len(X), NO_HOME)
-    own[train] = pd.factorize(homes[train])[0]
-    index = Comparables().fit(listings.take(train), own[train])
-    size = listings.numbers["area"].to_numpy() if "area" in X else np.zeros(len(X))
-    known = {"premium": (y - size)[train], "price": y[train]}
-    values = {name: index.per_home(value - value.mean()) for name, value in known.items()}
-    features = neighbour_features(index.around(listings, own), values)
-    return np.column_stack([X[COORDINATES], *features.values()])
+    errors = pd.DataFrame(parallel_map(score, group_folds(near, n_folds, seed)))
+    return changes_from(errors, BASELINE).rename_axis("location given as"), near

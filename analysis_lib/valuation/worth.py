@@ -11,10 +11,11 @@ FEATURES = {"bedrooms": "A bedroom", "bathrooms": "A bathroom", "area": "10 m² 
 LEAST_SALES = 30
 
 
-def feature_worth(sales: pd.DataFrame) -> pd.DataFrame:
+def feature_worth(sales: pd.DataFrame, area_unit: str | None = "m²") -> pd.DataFrame:
     """The `change` in a typical price that goes with each feature, with the others held fixed, and its 95% interval.
 
     Least squares on log price compares homes of one type, in one place and year. Errors are clustered by place.
+    `area_unit` is None if the areas are in no known unit.
     """
     names = [name for name in sales.filter([*FEATURES, "land_area"]) if sales[name].notna().mean() > 0.3]
     rows = sales.dropna(subset=[name for name in names if name != "land_area"])
@@ -43,7 +44,7 @@ def feature_worth(sales: pd.DataFrame) -> pd.DataFrame:
     for name, slope, margin in zip(X, slopes, margins, strict=True):
         if name in FEATURES:
             step = np.log1p(10 / rows["area"].median()) if name == "area" else 1
-            title = FEATURES[name] if name != "area" or sales.attrs.get("area_unit") else "10 units of floor area"
+            title = FEATURES[name] if name != "area" or area_unit else "10 units of floor area"
             worth.loc[title] = price * np.expm1(step * (slope + np.array([0, -margin, margin])))
     return worth
 

@@ -1,0 +1,116 @@
+"""From a history and a file of homes to the tables of their valuations, in one call."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import pandas as pd
+from sklearn.base import clone
+
+from analysis_lib.errors import InputError
+from analysis_lib.listings.reading import Reading
+from analysis_lib.valuation.backtesting import OURS, Backtest
+from analysis_lib.valuation.new_listings import values_and_comparables
+from analysis_lib.valuation.typed_home import typed_home
+from analysis_lib.valuation.valuer import Valuer, read_date
+from analysis_lib.wording import Units, listed, money
+
+
+class Appraisal(NamedTuple):
+    """The fitted `valuer`, the `new` homes as read, their `values` and their `comparables`.
+
+    With no homes to value, `new` is None and the tables are empty.
+    """
+
+    valuer: Valuer
+    new: Reading | None = None
+    values: pd.DataFrame = pd.DataFrame()
+    comparables: pd.DataFrame = pd.DataFrame()
+
+    def summary(self, test: Backtest | None, units: Units) -> tuple[str, dict[str, Any]]:
+        """The values and any backtest in a few sentences, and their headline figures."""
+        sentences, figures = [], {}
+        if self.new:
+            valued, date = self.values.dropna(subset="estimate"), self.valuer.valuation_date_
+            total, low, high = valued[["estimate", "low", "high"]].sum()
+            figures = {"valued": len(valued), "total": total}
+            worth = money(total, units) + (f" at {date:%Y-%m-%d}" if date else "")
+            if len(self.values) == len(valued) == 1:
+                ends = f"{money(low, units)} to {money(high, units)}"
+                sentences.append(f"The home is valued at {worth}, in a range from {ends}.")
+            elif len(valued):
+                sentences.append(f"The {len(valued):,} valued homes come to {worth}.")
+            if lost := len(self.values) - len(valued):
+                sentences.append(f"{lost:,} of the {len(self.values):,} rows could not be valued.")
+        if test:
+            ours, errors = test.overall.loc[OURS], test.overall["median_error"]
+            figures |= {**errors.add_prefix("median_error: "), **ours[["bias", "coverage"]]}
+            is_random = test.periods[0].startswith("random")
+            how = "on random folds, for want of enough dates" if is_random else "from earlier sales alone"
+            sentences.append(
+                "Valued {}, half of {sales:,.0f} sales came within {median_error:.1%} of their price, "
+                "and the intervals held {coverage:.0%}.".format(how, **ours)
+            )
+            if rivals := [f"{error:.1%} for {name}" for name, error in errors.drop(OURS).items()]:
+                sentences.append(f"That error is {listed(rivals)}.")
+        return " ".join(sentences) or "No home was given to value, and no backtest was run.", figures
+
+
+def appraise(
+    valuer: Valuer,
+    reading: Reading,
+    sales: pd.DataFrame,
+    new_listings: str | None = None,
+    *,
+    home: Mapping[str, Any] | None = None,
+    valuation_date: str | None = None,
+    coverage: float = 0.9,
+    homes_only: bool = True,
+) -> Appraisal:
+    """Fit a copy of `valuer` on `sales`, and value a file of homes, or one typed home, at one date.
+
+    Parameters
+    ----------
+    valuer : Valuer
+    reading : Reading
+        The history's. The homes and the date are read as it was: with its headers, units and order of day and month.
+    sales : DataFrame
+        Its listings to learn from.
+    new_listings : str, optional
+    home : dict, optional
+        In place of a file, such as ``{"area": 120, "bedrooms": 3}``.
+    valuation_date : str, optional
+        By default, that of the newest sale.
+    coverage, homes_only
+        As for `value_listings`.
+
+    Returns
+    -------
+    Appraisal
+        Its ``values`` are the columns that ``valuations.csv`` adds, and its ``comparables`` are ``comparables.csv``.
+
+    Examples
+    --------
+    >>> from analysis_lib import read_source
+    >>> reading = read_source("king-county")
+    >>> appraise(Valuer(), reading, reading.listings[:100], home={"area": 1500}).comparables["rank"].tolist()
+    [1, 2, 3, 4, 5]
+    """
+    if new_listings and home:
+        raise InputError("Give new_listings or home, and not both.")
+    new = reading.read_alike(new_listings) if new_listings else None
+    if home:
+        new = typed_home(reading, home)
+    date = read_date(valuation_date, reading.options.get("day_first"))
+    if not date and "date" in sales and sales["date"].count():
+        date = sales["date"].max()
+    valuer = clone(valuer).set_params(valuation_date=date and f"{date:%Y-%m-%d}").fit(sales, sales["price"])
+    if not new:
+        return Appraisal(valuer)
+    values, similar = values_and_comparables(valuer, new.listings, coverage, homes_only)
+    # Rows of both files are counted from 1, and ids stand beside them.
+    similar = similar.reset_index().rename(columns={"listing": "source_row", "listing_id": "comparable_id"})
+    if "listing_id" in new.listings:
+        similar.insert(1, "listing_id", new.listings["listing_id"].array[similar["source_row"]])
+    similar[["source_row", "comparable"]] += 1
+    values["valuation_date"] = valuer.valuation_date_
+    return Appraisal(valuer, new, values, similar.round({"adjusted_price": 2, "km": 3}))

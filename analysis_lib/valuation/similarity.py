@@ -1,0 +1,82 @@
+"""Weighing comparable homes by a similarity that is learned from the market's own prices."""
+
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from analysis_lib.valuation.features import Features, Role
+from analysis_lib.valuation.neighbours import Neighbours
+
+# Distance counts on three scales, in steps: the building, the street and the district.
+MAP_SCALES = np.float32([0.03, 0.3, 3])
+# The comparables' mean difference in the first numbers becomes a feature, scaled to about the size of a premium.
+MOST_COMPARED, DIFFERENCE_SCALE = 13, 5
+# A twin's log weight is this many times the first cost. Being large, it lets that cost be learned in few steps.
+TWIN_SCALE = 5
+# Before learning, each difference costs a comparable this much of its log weight. Few homes move it little.
+PRIOR_COST, PRIOR_STRENGTH = 0.3, 0.3
+# The fit has all but settled by then.
+MOST_ITERATIONS = 25
+
+
+class Similarity:
+    """Kernel regression with a learned metric: a comparable's log weight falls with each way in which it differs.
+
+    The cost of each difference is that which best predicts each known home's premium from the other homes'.
+    `traits` has a row for each home: its position in three columns, then `n_numbers` standard scores, and then the rest.
+    """
+
+    def __init__(self, traits: np.ndarray, premium: np.ndarray, n_numbers: int) -> None:
+        self.traits, self.premium = traits, premium
+        self.compared = slice(3, 3 + min(n_numbers, MOST_COMPARED))
+
+    def fit(self, homes: np.ndarray, candidates: Neighbours) -> Self:
+        """Learn the costs from some known `homes` and their neighbours."""
+        gaps, values = _gaps(self._offsets(self.traits[homes], candidates)), self.premium[candidates.homes]
+        scale = self.premium.std() / 2 + 1e-6
+
+        def loss_and_gradient(costs: np.ndarray) -> tuple[float, np.ndarray]:
+            weights = _weights(gaps, costs, candidates)
+            estimate = (weights * values).sum(axis=1)
+            residual = (estimate - self.premium[homes]) / scale
+            # The pseudo-Huber loss, in which wild prices count for less.
+            loss = np.hypot(1, residual)
+            pull = weights * (estimate[:, None] - values) * (residual / loss / scale)[:, None]
+            moved = costs - PRIOR_COST
+            gradient = np.tensordot(pull, gaps) + PRIOR_STRENGTH * moved
+            return loss.sum(dtype=float) + PRIOR_STRENGTH * moved @ moved / 2, gradient
+
+        start, options = np.full(gaps.shape[2], PRIOR_COST), {"maxiter": MOST_ITERATIONS}
+        self.costs_ = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options).x
+        return self
+
+    def features(self, traits: np.ndarray, candidates: Neighbours) -> Features:
+        """The weighted premium, and how the comparables differ, so that a later model can adjust them."""
+        offsets, values = self._offsets(traits, candidates), self.premium[candidates.homes]
+        weights = _weights(_gaps(offsets), self.costs_, candidates)
+        estimate = (weights * values).sum(axis=1)
+        differences = np.einsum("nk,nkd->dn", weights, offsets[..., self.compared]) / DIFFERENCE_SCALE
+        return {
+            (Role.PREMIUM, "weighted"): estimate,
+            (Role.COMPARISON, "total weight"): weights.sum(axis=1),
+            (Role.RELIABILITY, "largest weight"): weights.max(axis=1),
+            (Role.RELIABILITY, "weighted spread"): (weights * np.abs(values - estimate[:, None])).sum(axis=1),
+        } | {(Role.COMPARISON, f"difference {i}"): values for i, values in enumerate(differences)}
+
+    def _offsets(self, traits: np.ndarray, candidates: Neighbours) -> np.ndarray:
+        return self.traits[candidates.homes] - traits[:, None]
+
+
+def _gaps(offsets: np.ndarray) -> np.ndarray:
+    """Each difference from 0 to 1, or a half if it is unknown. A constant comes first, for the weight of a twin."""
+    steps = np.linalg.norm(offsets[..., :3], axis=2, keepdims=True)
+    gaps = np.tanh(np.dstack([steps / MAP_SCALES, np.abs(offsets[..., 3:]) / 2]))
+    return np.dstack([np.full_like(steps, -TWIN_SCALE), np.nan_to_num(gaps, nan=0.5)])
+
+
+def _weights(gaps: np.ndarray, costs: np.ndarray, candidates: Neighbours) -> np.ndarray:
+    """The comparables' shares. The rest goes to a premium of 0, which takes over where none is similar."""
+    log_weights = np.where(np.isinf(candidates.distances), -np.inf, -(gaps @ np.float32(costs)))
+    return softmax(np.pad(log_weights, ((0, 0), (1, 0))), axis=1)[:, 1:]
