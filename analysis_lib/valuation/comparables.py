@@ -9,14 +9,12 @@ from analysis_lib.valuation.features import Encoded, Features, ListingEncoder, R
 from analysis_lib.valuation.neighbours import NO_HOME, OUT_OF_REACH, HomeSearch, Neighbours
 
 # The numbers of neighbours over which premiums are averaged, from the home next door to the district.
-RINGS = {"near": (1, 3, 10, 30), "alike": (1, 4, 12, 24)}
+RINGS = (1, 3, 10, 27)
 ALIKE_STEPS = {"area": 0.25, "land_area": 0.35, "bedrooms": 2, "bathrooms": 3, "date": 5, "property_type": 1}
 # Among near homes, attributes only settle ties. The date does not, so that they reveal the market's movement.
 NEAR_STEPS = {"area": 25, "land_area": 35, "bedrooms": 200, "bathrooms": 300}
-# Enough neighbours to measure a spread and outvote a wild price, and few enough to be local.
-N_FOR_SPREAD, N_FOR_MEDIAN = 12, 9
-# A twin's weight falls by a factor of e in a fifth of a step, and half a twin is assumed to have no premium.
-TWIN_DECAY, TWIN_PRIOR = 5, 0.5
+# Enough neighbours for a steady spread and mean price, and few enough to be local.
+N_LOCAL = 12
 
 
 class Comparables:
@@ -33,8 +31,10 @@ class Comparables:
         self.alike = HomeSearch(known, ALIKE_STEPS, places[-1], self.near.km)
 
     def around(self, listings: Encoded, own_home: np.ndarray) -> dict[str, Neighbours]:
-        searches = {"near": self.near, "alike": self.alike}
-        return {kind: search.nearest(listings, RINGS[kind][-1], own_home) for kind, search in searches.items()}
+        return {
+            kind: search.nearest(listings, RINGS[-1], own_home)
+            for kind, search in [("near", self.near), ("alike", self.alike)]
+        }
 
     def per_home(self, values: np.ndarray) -> np.ndarray:
         """Each home's mean over its rows."""
@@ -45,18 +45,12 @@ def neighbour_features(neighbours: dict[str, Neighbours], premium: np.ndarray, p
     """Summaries of the neighbours' `premium` and `price`, which are given for each home and centre on 0."""
     features = {}
     for kind, found in neighbours.items():
-        premiums = found.values(premium, N_FOR_SPREAD)
-        twins = np.exp(-TWIN_DECAY * found.distances[:, :N_FOR_SPREAD])
-        log_distances = np.log(found.distances.clip(1e-3, OUT_OF_REACH))
-        features |= {(Role.PREMIUM, f"{kind} {n}"): found.mean(premium, n) for n in RINGS[kind]}
-        features |= {
-            (Role.COMPARISON, f"{kind} price"): found.mean(price, RINGS[kind][-2]),
-            (Role.RELIABILITY, f"{kind} spread"): premiums.std(axis=1),
-            (Role.PREMIUM, f"{kind} median"): np.median(premiums[:, :N_FOR_MEDIAN], axis=1),
-            (Role.PREMIUM, f"{kind} twins"): (twins * premiums).sum(axis=1) / (twins.sum(axis=1) + TWIN_PRIOR),
-            (Role.RELIABILITY, f"{kind} first distance"): log_distances[:, 0],
-            (Role.RELIABILITY, f"{kind} last distance"): log_distances[:, -1],
-        }
+        first, *_, last = np.log(found.distances.clip(1e-3, OUT_OF_REACH)).T
+        features |= {(Role.PREMIUM, f"{kind} {n}"): found.mean(premium, n) for n in RINGS}
+        features[Role.COMPARISON, f"{kind} price"] = found.mean(price, N_LOCAL)
+        features[Role.RELIABILITY, f"{kind} spread"] = found.values(premium, N_LOCAL).std(axis=1)
+        features[Role.RELIABILITY, f"{kind} first distance"] = first
+        features[Role.RELIABILITY, f"{kind} last distance"] = last
     return features
 
 

@@ -3,12 +3,14 @@
 import heapq
 
 import numpy as np
+import pandas as pd
 from scipy.spatial import Delaunay, KDTree
 
 from analysis_lib.distinct import distinct_rows
 from analysis_lib.listings.repeats import linked_by_pairs
 from analysis_lib.sampling import evenly
 
+# A few steps of k-means on a sample round the cells off, and leave them small where points are dense.
 SETTLING_STEPS, SETTLING_POINTS = 5, 50_000
 # A border is a gap, such as a strait, if it is this much longer than its cells are wide, and this share of the map.
 GAP_WIDTHS, GAP_SHARE = 3, 1 / 30
@@ -21,8 +23,7 @@ def cell_centres(points: np.ndarray, n_cells: int, seed: int) -> np.ndarray:
     points = random.permutation(points)[evenly(len(points), SETTLING_POINTS)]
     centres = distinct_rows(points)[0][:n_cells]
     for _ in range(SETTLING_STEPS):
-        cell = np.unique(KDTree(centres).query(points)[1], return_inverse=True)[1]
-        centres = np.column_stack([np.bincount(cell, axis) / np.bincount(cell) for axis in points.T])
+        centres = pd.DataFrame(points).groupby(KDTree(centres).query(points)[1]).mean().to_numpy()
     return centres[np.unique(KDTree(centres).query(points)[1])]
 
 

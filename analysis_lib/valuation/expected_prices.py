@@ -42,7 +42,7 @@ def valuations(
         By position, each listing's ``estimate`` of log price, and the ``scale`` of its usual error.
     """
     y = np.log(price.to_numpy())
-    listings = ListingEncoder().fit(inputs).transform(inputs)
+    listings = ListingEncoder().fit_transform(inputs)
 
     def value(fold: Fold) -> pd.DataFrame:
         train, test = fold[0][trusted[fold[0]]], fold[1]

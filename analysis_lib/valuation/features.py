@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import TransformerMixin
 from sklearn.feature_extraction.text import CountVectorizer
 
 from analysis_lib.listings import cells
@@ -31,7 +32,7 @@ class Role(StrEnum):
     PREMIUM = "premium"
     # How the home and its comparables differ, by which the ridge and the trees adjust those estimates.
     COMPARISON = "comparison"
-    # How many homes stand behind them, and how well they agree. The trees and the intervals use these.
+    # How near the comparables are, and how well they agree. The trees and the intervals use these.
     RELIABILITY = "reliability"
 
 
@@ -56,7 +57,7 @@ class Encoded(NamedTuple):
     @property
     def stand_in_for_map(self) -> str | None:
         """The named place, where most of the listings have no position."""
-        return "place" if "place" in self.codes and not self.has_map else None
+        return "region" if "region" in self.codes and not self.has_map else None
 
     @property
     def years(self) -> np.ndarray:
@@ -64,14 +65,14 @@ class Encoded(NamedTuple):
         return self.numbers["date"].to_numpy(float) if "date" in self.numbers else np.full(len(self.points), np.nan)
 
 
-class ListingEncoder:
+class ListingEncoder(TransformerMixin):
     """Learns which columns are numbers, categories or prose. It never sees a price."""
 
     def fit(self, X: pd.DataFrame) -> Self:
         text = {name: cells.spread(X[name]) for name in X if cells.is_text(X[name])}
         prose = [n for n in text if n == "description" or (n != "address" and text[n].str.len().mean() > PROSE_LETTERS)]
         self.numeric_ = [name for name in X if name not in text]
-        self.skewed_ = [n for n in self.numeric_ if n in AREAS or (n != "date" and _is_skewed(as_floats(X[n])))]
+        self.skewed_ = [n for n in self.numeric_ if n in AREAS or _is_skewed(X[n])]
         repeating = [name for name in prose if text[name].nunique() < len(text[name]) / 2]
         self.categorical_ = [name for name in text if name not in prose and name != "address"] + repeating
         self.counting_ = [
@@ -98,7 +99,7 @@ class ListingEncoder:
         for name in self.often_blank_:
             codes[name][keys[name].isna()] = len(self.values_[name])
         points = self.positions_.transform(X, codes)
-        rows = pd.RangeIndex(len(X))
+        rows = range(len(X))
         return Encoded(
             pd.DataFrame(self._numbers(X), rows, dtype=np.float32), pd.DataFrame(codes, rows, dtype=np.int32), points
         )
@@ -117,7 +118,7 @@ class ListingEncoder:
             first = cells.by_distinct(lambda text: text.str.extract(r"^([0-9]{1,9})", expand=False), X[name])
             numbers[f"{name} as a number"] = np.log1p(as_floats(first))
         for name, counter in self.words_.items():
-            found = counter.transform(X[name].fillna("")).astype(np.float32).toarray()
+            found = np.float32(counter.transform(X[name].fillna("")).toarray())
             found[X[name].isna()] = np.nan
             numbers |= {f"{name}: {word}": found[:, i] for i, word in enumerate(counter.get_feature_names_out())}
         return numbers
@@ -129,9 +130,8 @@ class ListingEncoder:
             words = X["address"].str.lower().str.replace(r"\s+", " ", regex=True)
             words = words.str.replace(r"^(?:(?:no|lot|unit|apt|flat)\b\W*|[^\s,]*\d[^\s,]*[ ,]*)+", "", regex=True)
             keys["street"] = words + " " + keys["region"].fillna("") if "region" in keys else words
-            keys["place"] = words.str.replace(r"^.*,\s*([^,]+,[^,]+)$|^[^,]*,\s*([^,]+)$", r"\1\2", regex=True)
-        if "region" in keys:
-            keys["place"] = keys.pop("region")
+            if "region" not in keys:
+                keys["region"] = words.str.replace(r"^.*,\s*([^,]+,[^,]+)$|^[^,]*,\s*([^,]+)$", r"\1\2", regex=True)
         return keys
 
 
@@ -142,6 +142,5 @@ def as_floats(column: pd.Series) -> np.ndarray:
     return column.to_numpy(float)
 
 
-def _is_skewed(values: np.ndarray) -> bool:
-    column = pd.Series(values)
-    return column.min() >= 0 and column.max() > 2 and column.skew() > 1
+def _is_skewed(column: pd.Series) -> bool:
+    return column.dtype.kind != "M" and column.min() >= 0 and column.max() > 2 and column.skew() > 1

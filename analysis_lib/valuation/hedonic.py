@@ -37,8 +37,8 @@ class Hedonic(RegressorMixin, BaseEstimator):
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
         self.inputs_ = model_inputs(X, np.asarray(y, float))[0]
-        self.encoder_ = ListingEncoder().fit(self.inputs_)
-        self.terms_ = LinearTerms().fit(self.encoder_.transform(self.inputs_))
+        self.encoder_ = ListingEncoder()
+        self.terms_ = LinearTerms().fit(self.encoder_.fit_transform(self.inputs_))
         levels = OneHotEncoder(min_frequency=LEAST_PER_VALUE, handle_unknown="ignore")
         # The categories come after the linear terms.
         columns = make_column_transformer((levels, slice(len(self.terms_.sources_), None)), remainder="passthrough")

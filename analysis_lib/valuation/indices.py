@@ -104,7 +104,7 @@ def price_index(
 def _adjusted_prices(sales: pd.DataFrame, period: pd.Series, homes: np.ndarray) -> pd.Series:
     """Each sale's log price, less what its details and its surroundings are worth."""
     inputs = model_inputs(sales, sales["price"].to_numpy())[0]
-    listings = ListingEncoder().fit(inputs).transform(inputs)
+    listings = ListingEncoder().fit_transform(inputs)
     for table in (listings.numbers, listings.codes):
         within = table - table.groupby(period.array).transform("mean")
         for name in table.columns[within.var() <= (1 - CALENDAR) * table.var()].difference(["date"]):

@@ -10,13 +10,18 @@ from analysis_lib.listings.columns import COLUMNS, COORDINATES, COUNTS
 from analysis_lib.sampling import evenly
 from analysis_lib.valuation.features import BLANKS_TO_LEARN, UNKNOWN, Encoded
 
-FEW_VALUES = 30
-PLACES = ("place", "street")
+# A category with this few values gets a flag for each common one. Places are left to the comparables.
+FEW_VALUES, ROWS_PER_FLAG = 30, 5
+PLACES = ("region", "street")
+# With fewer rows, a bend would follow the noise.
+ROWS_FOR_BENDS = 500
+# A ridge gains nothing from more rows than this.
 MOST_ROWS = 50_000
 # A ridge takes time as the cube of its terms. The trees still see every column.
 MOST_COLUMNS = 120
 # A ridge shrinks a term less the larger its scale. With few rows, these are the ones to believe.
 SCALES = {"area": 4.0, "date": 4.0} | dict.fromkeys(["land_area", *COUNTS], 1.5)
+FLAG_SCALE = 2
 
 
 def most_telling(listings: Encoded, y: np.ndarray) -> Encoded:
@@ -24,17 +29,14 @@ def most_telling(listings: Encoded, y: np.ndarray) -> Encoded:
     if listings.numbers.shape[1] + listings.codes.shape[1] <= MOST_COLUMNS:
         return listings
     rows = evenly(len(y), 5_000)
-    sample, price = listings.take(rows), pd.Series(y[rows] - y[rows].mean(), listings.numbers.index[rows])
-    with np.errstate(all="ignore"):
-        explained = dict(sample.numbers.corrwith(price) ** 2 - 1 / len(price))
-    for name, codes in sample.codes.items():
-        explained[name] = price.groupby(codes).transform("mean").var() / price.var() - (codes.nunique() - 1) / len(
-            price
-        )
-    ranked = pd.Series(explained).fillna(-1).mask(lambda share: share.index.isin(COLUMNS), np.inf)
-    kept = ranked.nlargest(MOST_COLUMNS).index
-    numbers, codes = (table.loc[:, table.columns.isin(kept)] for table in (listings.numbers, listings.codes))
-    return Encoded(numbers, codes, listings.points)
+    sample = listings.take(rows)
+    price = pd.Series(y[rows], sample.numbers.index)
+    # Numbers are cut into fifths, so that every column is judged by the adjusted R² of its groups' means.
+    columns = pd.concat([(5 * sample.numbers.rank(pct=True)).round().fillna(-1), sample.codes], axis=1)
+    explained = columns.apply(lambda groups: price.groupby(groups).transform("mean").var()) / price.var()
+    explained -= columns.nunique() / len(price)
+    kept = explained.mask(explained.index.isin(COLUMNS), np.inf).nlargest(MOST_COLUMNS).index
+    return Encoded(listings.numbers.filter(kept), listings.codes.filter(kept), listings.points)
 
 
 class LinearTerms:
@@ -47,36 +49,36 @@ class LinearTerms:
         listings = listings.take(evenly(len(listings.points), MOST_ROWS))
         numbers = listings.numbers.drop(columns=COORDINATES, errors="ignore").astype(float)
         numbers = numbers.loc[:, numbers.nunique() > 1]
-        self.numbers_, has_many = list(numbers), (numbers.nunique() > 3).to_numpy()
-        low, high = (np.where(has_many, numbers.quantile(q), numbers.quantile(round(q))) for q in (0.001, 0.999))
-        self.range_, clipped = (low, high), numbers.clip(low, high, axis=1)
-        self.centre_ = clipped.mean().to_numpy()
+        self.numbers_, has_many = list(numbers), numbers.nunique() > 3
+        self.range_ = low, high = usual_range(numbers)
+        clipped = numbers.clip(low, high, axis=1)
         # A rare flag keeps a small scale, so that the ridge shrinks it more.
-        self.spread_ = np.maximum(clipped.std(), np.where(has_many, 1e-6, (high - low) / 2 + 1e-6)).to_numpy()
+        spread = np.fmax(clipped.std(), np.where(has_many, 0, high - low) / 2) + 1e-6
+        self.centre_, self.spread_ = clipped.mean().to_numpy(), spread.to_numpy()
         self.flags_ = {}
         for name, codes in listings.codes.items():
             counts = codes[codes != UNKNOWN].value_counts()
             if 1 < len(counts) <= FEW_VALUES and name not in PLACES:
-                self.flags_[name] = counts.index[counts >= 5].to_numpy()
+                self.flags_[name] = counts.index[counts >= ROWS_PER_FLAG].to_numpy()
         self.gappy_ = np.flatnonzero(numbers.isna().sum() >= BLANKS_TO_LEARN)
-        self._learn_to_fill(self._stated(listings))
+        stated = self._stated(listings)
+        self._learn_to_fill(stated[evenly(len(stated), 3_000)])
 
-        bends = [
-            (i, bend)
-            for i in np.flatnonzero(has_many & (len(numbers) >= 500))
-            for bend in np.unique(clipped.iloc[:, i].quantile(_bend_shares(self.numbers_[i], len(numbers))))
-        ]
-        self.bent_ = np.array([i for i, _ in bends], int)
-        self.bends_ = (np.array([bend for _, bend in bends]) - self.centre_[self.bent_]) / self.spread_[self.bent_]
+        self.bent_, self.bends_ = [], []
+        for i in np.flatnonzero(has_many & (len(numbers) >= ROWS_FOR_BENDS)):
+            # With many sales, the date can follow the market more closely.
+            n_pieces = 12 if self.numbers_[i] == "date" and len(numbers) > 10 * ROWS_FOR_BENDS else 4
+            for bend in np.unique(np.nanquantile(stated[:, i], np.arange(1, n_pieces) / n_pieces)):
+                self.bent_.append(i)
+                self.bends_.append(bend)
         flagged = [name for name, codes in self.flags_.items() for _ in codes]
-        derived = [self.numbers_[i] for i in (*self.bent_, *self.gappy_)]
-        self.sources_ = np.array([*self.numbers_, *flagged, *derived], object)
-        self.scales_ = np.array([SCALES.get(name, 1) for name in self.sources_])
-        self.scales_[len(self.numbers_) : len(self.numbers_) + len(flagged)] = 2
+        self.sources_ = np.array([*numbers, *flagged, *numbers.columns[[*self.bent_, *self.gappy_]]], object)
+        scales = SCALES | dict.fromkeys(flagged, FLAG_SCALE)
+        self.scales_ = np.array([scales.get(name, 1) for name in self.sources_])
         return self
 
     def transform(self, listings: Encoded) -> np.ndarray:
-        """One column for each of `sources_`. The first are the standard scores of `numbers_`."""
+        """Terms, each from the column that `sources_` names. The first are the standard scores of `numbers_`."""
         stated = self._stated(listings)
         filled = self._filled(stated)
         bends = np.maximum(filled[:, self.bent_] - self.bends_, 0)
@@ -90,7 +92,6 @@ class LinearTerms:
         return np.hstack(parts)
 
     def _learn_to_fill(self, stated: np.ndarray) -> None:
-        stated = stated[evenly(len(stated), 3_000)]
         self.mean_ = pd.DataFrame(stated).mean().fillna(0).to_numpy()
         # Gaps that are filled with the mean understate how columns go together, so it is done twice.
         self.precision_ = _precision(np.nan_to_num(stated - self.mean_))
@@ -116,8 +117,12 @@ def _precision(centred: np.ndarray) -> np.ndarray:
     return np.linalg.inv(covariance + np.diag(shrinkage))
 
 
-def _bend_shares(name: str, n_rows: int) -> np.ndarray:
-    return np.linspace(0, 1, 13 if name == "date" and n_rows > 5_000 else 5)[1:-1]
+def usual_range(numbers: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's lowest and highest value, less the most extreme one in a thousand."""
+    return (
+        numbers.quantile(0.001, interpolation="lower").to_numpy(),
+        numbers.quantile(0.999, interpolation="higher").to_numpy(),
+    )
 
 
 class Ridge:
@@ -142,4 +147,5 @@ class Ridge:
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return X @ self.slopes_ + self.intercept_
+        # Unlike a matrix product, this makes no copy of X in double precision.
+        return np.einsum("ij,j", X, self.slopes_) + self.intercept_

@@ -10,9 +10,8 @@ from sklearn.utils import gen_batches
 from analysis_lib.listings.columns import AREAS
 from analysis_lib.parallel import parallel_map
 from analysis_lib.sampling import evenly
-from analysis_lib.valuation.comparables import RINGS, Comparables, neighbour_features
+from analysis_lib.valuation.comparables import Comparables, neighbour_features
 from analysis_lib.valuation.features import UNKNOWN, Encoded, Role
-from analysis_lib.valuation.group_levels import GroupLevels
 from analysis_lib.valuation.linear import MOST_ROWS, LinearTerms, Ridge, most_telling
 from analysis_lib.valuation.market_index import MarketIndex
 from analysis_lib.valuation.neighbours import Neighbours
@@ -24,8 +23,8 @@ BLOCK_ROWS = 4_000
 N_SURROUNDING = 20
 # A residual counts for no more than this many median ones, which is four standard deviations.
 WILD = 6
-# The similarity weighs the numbers and categories that matter most, and is learned on a sample. More add only time.
-MOST_NUMBERS, MOST_CATEGORIES, SIMILARITY_HOMES = 24, 8, 5_000
+# The similarity weighs the numbers and categories that matter most. More add only time.
+MOST_NUMBERS, MOST_CATEGORIES = 24, 12
 
 
 class Market:
@@ -34,25 +33,19 @@ class Market:
     `homes` numbers the rows' homes from 0, and the log prices `y` centre on 0.
     """
 
-    def fit(self, listings: Encoded, y: np.ndarray, homes: np.ndarray, weigh: bool) -> Self:
-        """With `weigh`, also learn which comparables are the most similar."""
+    def fit(self, listings: Encoded, y: np.ndarray, homes: np.ndarray, n_to_learn: int) -> Self:
+        """The similarity of comparables is learned from about `n_to_learn` homes."""
         terms, premium = self.fit_plain(listings, y, homes)
-        plain = self._plain(terms)
-        price, premium = plain + premium, premium.clip(*np.quantile(premium, [0.002, 0.998]))
-        self.premium_spread_, self.plain_spread_ = premium.std(), plain.std() + 1e-6
-        self.premium_, self.price_, self.plain_ = map(self.comparables_.per_home, (premium, price, plain))
-        # A category with flags of its own needs no level, and one wild price would sway a rare value's.
-        self.levels_ = GroupLevels().fit(listings.codes.drop(columns=list(self.terms_.flags_)), premium, homes)
-        self.similarity_ = None
-        if weigh:
-            effects = self.effects_[self.terms_.numbers_]
-            self.numbers_ = np.argsort(-np.where(effects.index == "date", np.inf, effects))[:MOST_NUMBERS]
-            self.categories_ = _by_strength(listings.codes, premium, homes)[:MOST_CATEGORIES]
-            rows = self.comparables_.rows
-            sample = np.arange(len(rows))[evenly(len(rows), SIMILARITY_HOMES)]
-            candidates = _pooled(self.comparables_.around(listings.take(rows[sample]), sample))
-            traits = self._traits(listings, terms)[rows]
-            self.similarity_ = Similarity(traits, self.premium_, 1 + len(self.numbers_)).fit(sample, candidates)
+        plain, comparables = self._plain(terms), self.comparables_
+        self.price_ = comparables.per_home(plain + premium)
+        premium = premium.clip(*np.quantile(premium, [0.002, 0.998]))
+        self.premium_, self.plain_spread_ = comparables.per_home(premium), plain.std() + 1e-6
+        self.numbers_ = np.argsort(-self.effects_[self.terms_.numbers_].to_numpy())[:MOST_NUMBERS]
+        self.categories_ = _by_strength(listings.codes, premium, homes)[:MOST_CATEGORIES]
+        rows = comparables.rows
+        sample = np.arange(len(rows))[evenly(len(rows), n_to_learn)]
+        candidates = _pooled(comparables.around(listings.take(rows[sample]), sample))
+        self.similarity_ = Similarity(self._traits(listings, terms)[rows], self.premium_).fit(sample, candidates)
         return self
 
     def fit_plain(self, listings: Encoded, y: np.ndarray, homes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -65,7 +58,7 @@ class Market:
             # The most telling category stands in for the map, along with the named place or else the next.
             residuals = y[rows] - Ridge().fit(terms[rows], y[rows], self.terms_.scales_).predict(terms[rows])
             ranked = _by_strength(sample.codes.drop(columns=list(self.terms_.flags_)), residuals, homes[rows])
-            places = [ranked[0], "place"] if "place" in ranked else ranked[:2]
+            places = [ranked[0], "region"] if "region" in ranked else ranked[:2]
         self.comparables_ = Comparables(listings, homes, places)
 
         # Each home is compared with its surroundings, or the attributes of dear areas would get the credit for them.
@@ -93,15 +86,11 @@ class Market:
         """The listings' linear terms, and what other homes say about them, in columns by `Role` and name."""
 
         def describe(rows: slice) -> tuple[np.ndarray, pd.DataFrame]:
-            block, own = listings.take(rows), own_home[rows]
-            terms, neighbours = self.terms_.transform(block), self.comparables_.around(block, own)
-            plain = self._plain(terms)
-            features = {(Role.COMPARISON, "plain"): plain} | self.levels_.transform(block.codes, own)
-            features |= neighbour_features(neighbours, self.premium_, self.price_)
-            for kind, found in neighbours.items():
-                features[Role.COMPARISON, f"{kind} plain"] = found.mean(self.plain_, RINGS[kind][-2]) - plain
-            if self.similarity_:
-                features |= self.similarity_.features(self._traits(block, terms), _pooled(neighbours))
+            block = listings.take(rows)
+            terms, neighbours = self.terms_.transform(block), self.comparables_.around(block, own_home[rows])
+            features = neighbour_features(neighbours, self.premium_, self.price_)
+            features |= self.similarity_.features(self._traits(block, terms), _pooled(neighbours))
+            features[Role.COMPARISON, "plain"] = self._plain(terms)
             return terms, pd.DataFrame(features, dtype=np.float32)
 
         terms, features = zip(*parallel_map(describe, gen_batches(len(own_home), BLOCK_ROWS), local=True), strict=True)
@@ -131,5 +120,14 @@ def _pooled(neighbours: dict[str, Neighbours]) -> Neighbours:
 
 def _by_strength(codes: pd.DataFrame, values: np.ndarray, homes: np.ndarray) -> list[str]:
     """The categories, first those whose other homes tell most about a home's value."""
-    levels = GroupLevels().fit(codes, values, homes).transform(codes, homes)
-    return sorted(codes, key=lambda name: np.mean((values - levels[Role.PREMIUM, f"{name} level"]) ** 2))
+    first = np.unique(homes, return_index=True)[1]
+    own = pd.Series(values[first])
+
+    def leave_one_out_error(name: str) -> float:
+        code = codes[name].to_numpy()[first]
+        groups = own.groupby(np.where(code == UNKNOWN, np.nan, code))
+        # Dividing by the whole count draws the others' mean towards 0.
+        others = (groups.transform("sum") - own) / groups.transform("size")
+        return own.sub(others, fill_value=0).pow(2).sum()
+
+    return sorted(codes, key=leave_one_out_error)

@@ -8,7 +8,7 @@ from analysis_lib.listings.cleaning import unwanted
 from analysis_lib.listings.columns import CATEGORIES, COLUMNS, COORDINATES
 from analysis_lib.sampling import evenly
 from analysis_lib.valuation.features import UNKNOWN, Encoded
-from analysis_lib.valuation.linear import FEW_VALUES
+from analysis_lib.valuation.linear import FEW_VALUES, usual_range
 from analysis_lib.valuation.market import Market
 
 # Further than these from every known home, or from the history's dates, a home gets a warning.
@@ -30,20 +30,13 @@ class NoveltyDetector:
 
     def __init__(self, history: pd.DataFrame, listings: Encoded, market: Market) -> None:
         self.market = market
-        worded = {"region": "place", **{name: name for name in history.select_dtypes("str") if name != "region"}}
-        self.worded = {
-            name: code
-            for name, code in worded.items()
-            if name in history and code in listings.codes and (name in CATEGORIES or not _is_open(listings.codes[code]))
-        }
-        ranged = history.select_dtypes("number").columns.drop(COORDINATES, errors="ignore")
-        self.effects = market.effects_.reindex(ranged).fillna(0)
-        numbers = listings.numbers[ranged].astype(float)
-        self.low, self.high = (
-            numbers.quantile(0.001, interpolation="lower"),
-            numbers.quantile(0.999, interpolation="higher"),
-        )
-        self.spread = np.fmax(numbers.std(), (self.high - self.low) / 8).replace(0, np.nan)
+        words = listings.codes.filter(history.select_dtypes("str").columns)
+        self.worded = [name for name in words if name in CATEGORIES or not _is_open(words[name])]
+        numbers = listings.numbers[history.select_dtypes("number").columns.drop(COORDINATES, errors="ignore")]
+        self.effects = market.effects_.reindex(numbers.columns, fill_value=0)
+        self.notable = [name for name in numbers if name in COLUMNS or self.effects[name] > LEAST_EFFECT]
+        self.range = low, high = usual_range(numbers)
+        self.spread = np.fmax(numbers.std(), (high - low) / 8).replace(0, np.nan)
         points = pd.DataFrame(listings.points).dropna().drop_duplicates().to_numpy()
         self.map = KDTree(points) if len(points) > 1 else None
         if self.map:
@@ -57,50 +50,36 @@ class NoveltyDetector:
 
         The listings are `stated` as given, `new` without their impossible values, and then encoded.
         """
-        words = {
-            f"{name} is not in the history": new[name].notna().to_numpy() & (listings.codes[code] == UNKNOWN).to_numpy()
-            for name, code in self.worded.items()
-        }
-        ranges, range_error = self._ranges(stated, new, listings)
+        was_impossible = (stated.notna() & new.isna()).reset_index(drop=True)
+        new_words = (listings.codes[self.worded] == UNKNOWN) & new[self.worded].notna().to_numpy(bool)
+        # The model holds a number at the edge of its range, so whatever lies beyond is error.
+        numbers = listings.numbers[self.effects.index]
+        beyond = ((numbers - np.clip(numbers.to_numpy(), *self.range)).abs() / self.spread).fillna(0).clip(upper=10)
+        outside = (beyond[self.notable] > WELL_OUTSIDE) | was_impossible[self.notable]
         far, map_error = self._map(stated, new, listings)
         reasons = {
             "not a home": unwanted(stated.filter(["property_type"]), exclude={}).to_numpy() != "",
-            **ranges,
-            **words,
+            **outside.add_suffix(" is outside the history's range"),
+            **new_words.add_suffix(" is not in the history"),
             "far from any known home": far,
             "the date is far outside the history's": self.market.index_.years_outside(listings.years) > LONG_YEARS,
             "most details are missing": new[self.filled].isna().mean(axis=1).to_numpy(float) > 0.5,
         }
-        widening = np.sqrt(1 + NEW_WORD_VARIANCE * sum(words.values(), np.zeros(len(new))))
+        widening = np.sqrt(1 + NEW_WORD_VARIANCE * new_words.to_numpy().sum(axis=1))
+        range_error = np.linalg.norm(beyond * self.effects, axis=1)
         errors = [range_error, map_error, self.market.index_.forecast_error(listings.years)]
         return widening, np.linalg.norm(errors, axis=0), pd.DataFrame(reasons)
 
-    def _ranges(
-        self, stated: pd.DataFrame, new: pd.DataFrame, listings: Encoded
-    ) -> tuple[dict[str, np.ndarray], np.ndarray]:
-        """The model holds a number at the edge of its range, so whatever lies beyond is error."""
-        names, effects = self.effects.index, self.effects.to_numpy()
-        numbers = listings.numbers[names].to_numpy(float)
-        beyond = np.abs(numbers - numbers.clip(self.low.to_numpy(), self.high.to_numpy())) / self.spread.to_numpy()
-        beyond = np.nan_to_num(beyond).clip(max=10)
-        outside = (beyond > WELL_OUTSIDE) | (stated[names].notna().to_numpy(bool) & new[names].isna().to_numpy(bool))
-        reasons = {
-            f"{name} is outside the history's range": outside[:, i]
-            for i, name in enumerate(names)
-            if name in COLUMNS or effects[i] > LEAST_EFFECT
-        }
-        return reasons, np.linalg.norm(beyond * effects, axis=1)
-
     def _map(self, stated: pd.DataFrame, new: pd.DataFrame, listings: Encoded) -> tuple[np.ndarray, np.ndarray]:
         """Away from all known homes, the error rises to twice the spread between the history's own places."""
-        if not self.map:
-            return np.zeros(len(new), bool), np.zeros(len(new))
         km, placed = np.zeros(len(new)), ~np.isnan(listings.points[:, 0])
+        if not self.map:
+            return km > 0, km
         km[placed] = self.map.query(listings.points[placed])[0]
         if "latitude" in stated:
-            km[(stated["latitude"].abs() > 1).to_numpy() & new["latitude"].isna().to_numpy()] = np.inf
+            km[(stated["latitude"].abs() > 1) & new["latitude"].isna()] = np.inf
         remoteness = 1 - np.exp(-(km - self.usual_km).clip(min=0) / (10 * self.usual_km))
-        return km > min(FAR_KM + self.usual_km, 10 * self.usual_km), 2 * self.market.premium_spread_ * remoteness
+        return km > min(FAR_KM + self.usual_km, 10 * self.usual_km), 2 * self.market.premium_.std() * remoteness
 
 
 def _is_open(codes: pd.Series) -> bool:

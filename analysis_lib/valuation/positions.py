@@ -22,29 +22,26 @@ class Positions:
         """Find the coordinates, and the centres of the categories whose homes lie close together."""
         self.columns_ = COORDINATES if set(COORDINATES) <= set(X) else _grid_columns(X)
         points = pd.DataFrame(self.stated(X)).dropna()
-        extent = np.linalg.norm(points - points.median(), axis=1).mean() if len(points) else 0
-        centres, radius = {}, {}
+        extent = _lengths(points - points.median()).mean()
+        self.centres_ = []
         for name, code in codes.items():
             groups = points.groupby(np.where(code < 0, np.nan, code)[points.index])
-            has_company = groups[0].transform("size") > 1
-            if has_company.any():
-                centres[name] = groups.median()
-                radius[name] = np.linalg.norm((points - groups.transform("mean"))[has_company], axis=1).mean()
-        compact = [name for name in radius if radius[name] < extent / 2 or name == "place"]
-        self.centres_ = {name: centres[name] for name in sorted(compact, key=radius.__getitem__)}
+            from_centre = _lengths(points - groups.transform("mean"))
+            radius = from_centre[groups[0].transform("size") > 1].mean()
+            if radius < extent / 2 or (name == "region" and radius >= 0):
+                self.centres_.append((radius, name, groups.median()))
+        # The most compact category has the first say.
+        self.centres_.sort()
         return self
 
     def transform(self, X: pd.DataFrame, codes: dict[str, np.ndarray]) -> np.ndarray:
         points = self.stated(X)
-        for name, centres in self.centres_.items():
-            if (lost := np.isnan(points[:, 0])).any():
-                points[lost] = centres.reindex(codes[name][lost])
+        for _, name, centres in self.centres_:
+            points = np.where(np.isnan(points), centres.reindex(codes[name]), points)
         return points
 
     def stated(self, X: pd.DataFrame) -> np.ndarray:
-        if not self.columns_:
-            return np.full((len(X), 3), np.nan)
-        first, second = (X[name].to_numpy(float) for name in self.columns_)
+        first, second = X.reindex(columns=self.columns_).to_numpy(float).T
         if self.columns_ == COORDINATES:
             north, east = np.radians(first), np.radians(second)
             axes = np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)
@@ -54,8 +51,12 @@ class Positions:
         return np.where(np.isnan(first + second)[:, None], np.nan, points)
 
 
+def _lengths(offsets: pd.DataFrame) -> pd.Series:
+    return offsets.pow(2).sum(axis=1) ** 0.5
+
+
 def _grid_columns(X: pd.DataFrame) -> list[str]:
-    """The easting and northing of a map grid, if the listings have both."""
+    """The easting and northing of a map grid, if the listings have both, or else our coordinates."""
     varied = [name for name in X.select_dtypes("number") if X[name].nunique() > 20]
     found = [[name for name in varied if re.fullmatch(axis, name, re.IGNORECASE)] for axis in _GRID_AXES]
-    return [names[0] for names in found] if all(found) else []
+    return [names[0] for names in found] if all(found) else COORDINATES

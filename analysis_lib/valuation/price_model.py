@@ -4,7 +4,6 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import gen_batches
 
 from analysis_lib.sampling import evenly
 from analysis_lib.valuation.boosting import boost, boosted
@@ -17,31 +16,31 @@ from analysis_lib.valuation.neighbours import NO_HOME
 PREMIUM_SCALE = 10
 # No estimate lies further than this beyond the history's log prices.
 MOST_BEYOND = 0.5
-# Trees overfit a category with fewer rows to a value. Its group level serves the other members.
+# Trees overfit a category with fewer rows to a value. The similarity still uses it.
 ROWS_PER_VALUE = 30
 # The size of an error is predicted from at most this many of a listing's own numbers.
 NUMBERS_FOR_ERRORS = 20
 
 
 class Effort(NamedTuple):
-    """The rounds of each member of the blend that is made of trees, and whether comparables are weighed."""
+    """The rounds of each member of the blend that is made of trees, and how many homes the similarity learns from."""
 
     rounds: dict[str, int]
-    weigh: bool = True
+    similarity_homes: int = 5_000
     most_leaves: int = 127
 
 
 FULL = Effort({"correction": 400, "columns": 500})
 # A little less accurate at a third of the cost, which errs on the side of wider intervals.
 CALIBRATION = Effort({"correction": 130, "columns": 170})
-QUICK = Effort({"correction": 120}, weigh=False, most_leaves=40)
+QUICK = Effort({"correction": 120}, similarity_homes=500, most_leaves=40)
 
 
 class PriceModel:
     """Several estimates of log price, with the market's movement taken out and then put back.
 
     - ``typical`` is the median price, and ``plain`` a ridge on the home's own attributes.
-    - ``linear`` is a ridge that adds the premiums of comparable homes, streets and other groups.
+    - ``linear`` is a ridge that adds the premiums of comparable homes.
     - ``correction`` adds boosted trees that model the residuals of ``linear``.
     - ``columns`` is boosted trees on the listing's own columns, whose errors differ from the others'.
     """
@@ -56,7 +55,7 @@ class PriceModel:
         self.centre_ = y[real].mean()
         # Rounding makes the same prices in another currency the very same numbers.
         y = (y - self.centre_).round(6)
-        self.market_ = market = Market().fit(listings.take(real), y[real], homes[real], self.effort.weigh)
+        self.market_ = market = Market().fit(listings.take(real), y[real], homes[real], self.effort.similarity_homes)
         y = y - market.index_.level(listings.years)
         self.median_, self.range_ = np.median(y[real]), (y.min() - MOST_BEYOND, y.max() + MOST_BEYOND)
         self.categories_ = listings.codes.columns[listings.codes.nunique() < len(y) / ROWS_PER_VALUE]
@@ -64,16 +63,16 @@ class PriceModel:
         terms, features = market.transform(listings, homes)
 
         rows = evenly(len(y), MOST_ROWS)
-        inputs = _linear_inputs(listings.take(rows), terms[rows], features.iloc[rows])
+        inputs = _linear_inputs(terms[rows], features.iloc[rows])
         # The index has the date, and the plain price most of the other terms' effects.
         own_scales = np.where(market.terms_.sources_ == "date", 0, market.terms_.scales_ / 2)
         scales = np.pad(own_scales, (0, inputs.shape[1] - len(own_scales)), constant_values=PREMIUM_SCALE)
         # The ridge corrects the plain price, so that is what it falls back on when rows are few.
         self.ridge_ = Ridge().fit(inputs, (y - _plain(features))[rows], scales)
 
-        self.trees_, linear = {}, self._linear(listings, terms, features)
+        self.trees_, linear = {}, self._linear(terms, features)
         for member in self.effort.rounds:
-            table, start = self._table(member, listings, terms, features, linear)
+            table, start = self._table(member, listings, features, linear)
             residuals = (y - start).clip(*np.quantile(y - start, [0.001, 0.999]))
             self.trees_[member] = boost(table, residuals, self.seed, **self._settings(member, homes.max() + 1))
         return self
@@ -81,10 +80,10 @@ class PriceModel:
     def predict(self, listings: Encoded, own_home: np.ndarray | int = NO_HOME) -> tuple[pd.DataFrame, np.ndarray]:
         """Each member's estimate of log price, and the features that predict the size of its error."""
         terms, features = self.market_.transform(listings, np.broadcast_to(own_home, len(listings.points)))
-        linear, plain = self._linear(listings, terms, features), _plain(features)
+        linear, plain = self._linear(terms, features), _plain(features)
         members = pd.DataFrame({"typical": self.median_, "plain": plain, "linear": linear})
         for member, trees in self.trees_.items():
-            table, start = self._table(member, listings, terms, features, linear)
+            table, start = self._table(member, listings, features, linear)
             members[member] = start + boosted(trees, table)
         members = members.clip(*self.range_)
         estimate, premium = members.iloc[:, -1], features[Role.PREMIUM].median(axis=1)
@@ -103,40 +102,36 @@ class PriceModel:
         level = self.centre_ + self.market_.index_.level(listings.years)
         return members.add(level, axis=0), _side_by_side(error_features)
 
-    def _linear(self, listings: Encoded, terms: np.ndarray, features: pd.DataFrame) -> np.ndarray:
-        blocks = gen_batches(len(terms), MOST_ROWS)
-        parts = (_linear_inputs(listings.take(rows), terms[rows], features.iloc[rows]) for rows in blocks)
-        return _plain(features) + np.concatenate([self.ridge_.predict(part) for part in parts])
+    def _linear(self, terms: np.ndarray, features: pd.DataFrame) -> np.ndarray:
+        return _plain(features) + self.ridge_.predict(_linear_inputs(terms, features))
 
     def _table(
-        self, member: str, listings: Encoded, terms: np.ndarray, features: pd.DataFrame, linear: np.ndarray
+        self, member: str, listings: Encoded, features: pd.DataFrame, linear: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray | float]:
-        """What a member's trees see, and the estimate from which they start."""
+        """What a member's trees see, with the categories first, and the estimate from which they start."""
+        codes = listings.codes[self.categories_]
+        own = [codes.mask(codes == UNKNOWN), listings.numbers]
         if member == "columns":
-            codes = listings.codes[self.categories_]
             # Two more directions in which to cut the map.
             x, y, _ = listings.points.T
-            return _side_by_side([codes.mask(codes == UNKNOWN), listings.numbers, _plain(features), x + y, x - y]), 0
+            return _side_by_side([*own, _plain(features), x + y, x - y]), 0
         # How far each premium puts the price from the linear estimate.
         gaps = features[Role.PREMIUM].add(_plain(features) - linear, axis=0)
-        flags = terms[:, np.isin(self.market_.terms_.sources_, list(self.market_.terms_.flags_))]
-        return _side_by_side([listings.numbers, flags, features, linear, gaps]), linear
+        return _side_by_side([*own, features, linear, gaps]), linear
 
     def _settings(self, member: str, n_homes: int) -> dict[str, Any]:
         """LightGBM's settings. The total step is the same for any number of rounds, and smaller where homes are few."""
         rounds = round(self.effort.rounds[member] * min(1, 0.4 + n_homes / 10_000))
         if member == "columns":
             total_step, leaves = 50 * min(1, 0.25 + n_homes / 15_000), n_homes**0.5 / 2.5
-            own = {
-                "max_bin": int(np.clip(n_homes / 40, 31, 255)),
-                "categorical_column": list(range(len(self.categories_))),
-            }
+            own = {"max_bin": int(np.clip(n_homes / 40, 31, 255))}
         else:
             # Residuals are mostly noise, so these trees take smaller steps and split at random.
             total_step, leaves = 20 * min(1, 0.1 + n_homes / 15_000), n_homes**0.5 / 1.5
             own = {"max_bin": 63, "extra_trees": True}
         return own | {
             "rounds": rounds,
+            "categorical_column": list(range(len(self.categories_))),
             "learning_rate": min(0.2, total_step / rounds),
             "num_leaves": int(np.clip(leaves, 6, self.effort.most_leaves)),
             "min_data_in_leaf": 8,
@@ -153,9 +148,5 @@ def _side_by_side(parts: list) -> np.ndarray:
     return np.column_stack([np.asarray(part, np.float32) for part in parts])
 
 
-def _linear_inputs(listings: Encoded, terms: np.ndarray, features: pd.DataFrame) -> np.ndarray:
-    """Features get a second set of slopes for homes whose position is only a guess."""
-    known = features[[Role.PREMIUM, Role.COMPARISON]].to_numpy()
-    if "latitude" not in listings.numbers:
-        return np.hstack([terms, known])
-    return np.hstack([terms, known, np.where(listings.numbers[["latitude"]].isna(), known, 0)])
+def _linear_inputs(terms: np.ndarray, features: pd.DataFrame) -> np.ndarray:
+    return np.c_[terms, features[[Role.PREMIUM, Role.COMPARISON]]]

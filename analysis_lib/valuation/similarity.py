@@ -11,8 +11,6 @@ from analysis_lib.valuation.neighbours import Neighbours
 
 # Distance counts on three scales, in steps: the building, the street and the district.
 MAP_SCALES = np.float32([0.03, 0.3, 3])
-# The comparables' mean difference in the first numbers becomes a feature, scaled to about the size of a premium.
-MOST_COMPARED, DIFFERENCE_SCALE = 13, 5
 # A twin's log weight is this many times the first cost. Being large, it lets that cost be learned in few steps.
 TWIN_SCALE = 5
 # Before learning, each difference costs a comparable this much of its log weight. Few homes move it little.
@@ -25,16 +23,15 @@ class Similarity:
     """Kernel regression with a learned metric: a comparable's log weight falls with each way in which it differs.
 
     The cost of each difference is that which best predicts each known home's premium from the other homes'.
-    `traits` has a row for each home: its position in three columns, then `n_numbers` standard scores, and then the rest.
+    `traits` has a row for each home: its position in three columns, its plain price, and then the rest.
     """
 
-    def __init__(self, traits: np.ndarray, premium: np.ndarray, n_numbers: int) -> None:
+    def __init__(self, traits: np.ndarray, premium: np.ndarray) -> None:
         self.traits, self.premium = traits, premium
-        self.compared = slice(3, 3 + min(n_numbers, MOST_COMPARED))
 
     def fit(self, homes: np.ndarray, candidates: Neighbours) -> Self:
         """Learn the costs from some known `homes` and their neighbours."""
-        gaps, values = _gaps(self._offsets(self.traits[homes], candidates)), self.premium[candidates.homes]
+        gaps, values = _gaps(self.traits[candidates.homes] - self.traits[homes, None]), self.premium[candidates.homes]
         scale = self.premium.std() / 2 + 1e-6
 
         def loss_and_gradient(costs: np.ndarray) -> tuple[float, np.ndarray]:
@@ -53,20 +50,17 @@ class Similarity:
         return self
 
     def features(self, traits: np.ndarray, candidates: Neighbours) -> Features:
-        """The weighted premium, and how the comparables differ, so that a later model can adjust them."""
-        offsets, values = self._offsets(traits, candidates), self.premium[candidates.homes]
+        """The weighted premium, how sure it is, and how the comparables' plain prices differ from the listing's."""
+        offsets, values = self.traits[candidates.homes] - traits[:, None], self.premium[candidates.homes]
         weights = _weights(_gaps(offsets), self.costs_, candidates)
         estimate = (weights * values).sum(axis=1)
-        differences = np.einsum("nk,nkd->dn", weights, offsets[..., self.compared]) / DIFFERENCE_SCALE
         return {
             (Role.PREMIUM, "weighted"): estimate,
             (Role.COMPARISON, "total weight"): weights.sum(axis=1),
+            (Role.COMPARISON, "weighted plain"): (weights * offsets[..., 3]).sum(axis=1),
             (Role.RELIABILITY, "largest weight"): weights.max(axis=1),
             (Role.RELIABILITY, "weighted spread"): (weights * np.abs(values - estimate[:, None])).sum(axis=1),
-        } | {(Role.COMPARISON, f"difference {i}"): values for i, values in enumerate(differences)}
-
-    def _offsets(self, traits: np.ndarray, candidates: Neighbours) -> np.ndarray:
-        return self.traits[candidates.homes] - traits[:, None]
+        }
 
 
 def _gaps(offsets: np.ndarray) -> np.ndarray:

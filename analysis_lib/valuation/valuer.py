@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from analysis_lib.errors import InputError
 from analysis_lib.listings import cells, dates
 from analysis_lib.listings.cleaning import MIN_ROWS, without_impossible_values
-from analysis_lib.listings.columns import COLUMNS, COORDINATES, FREE_TEXT
+from analysis_lib.listings.columns import COLUMNS, FREE_TEXT
 from analysis_lib.listings.repeats import home_groups
 from analysis_lib.parallel import on_cores
 from analysis_lib.progress import step
@@ -206,7 +206,7 @@ class Valuer(RegressorMixin, BaseEstimator):
         own, homes = self.known_.find(_beside(new, X, "listing_id")), self._dated(new)
         encoder, known = self.blend_.encoder_, self.blend_.listings_
         search = HomeSearch(known, {}, known.stand_in_for_map)
-        where_and_when = ["date", "region", "address", *COORDINATES, *encoder.positions_.columns_]
+        where_and_when = ["date", "region", "address", *encoder.positions_.columns_]
         details = self.history_.drop(columns=where_and_when, errors="ignore")
 
         def parts(rows: slice) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from analysis_lib.listings.cleaning import flag_outliers
 from analysis_lib.listings.columns import COORDINATES
 
 FEATURES = {"bedrooms": "A bedroom", "bathrooms": "A bathroom", "area": "10 m² of floor", "parking": "A parking space"}
+# Fewer sales, or places, than this give no interval to trust.
 LEAST_SALES = 30
 
 
@@ -24,22 +25,22 @@ def feature_worth(sales: pd.DataFrame, area_unit: str | None = "m²") -> pd.Data
     if "land_area" in X:
         X = X.assign(no_land=X["land_area"].isna()).fillna(0).astype(float)
     place = _places(rows)
-    year = rows["date"].dt.year if "date" in rows else pd.Series(0, rows.index)
-    alike = [place, year.fillna(0), rows.get("property_type", pd.Series("", rows.index)).fillna("")]
+    year = pd.to_datetime(rows.reindex(columns=["date"])["date"]).dt.year
     table = X.assign(price=np.log(rows["price"]))
-    peers = table.groupby(alike)
-    within, spare = table - peers.transform("mean"), len(table) - peers.ngroups
-    X = within.drop(columns="price").loc[:, lambda own: own.abs().max() > 1e-9]
-    worth = pd.DataFrame(columns=["change", "low", "high"], index=pd.Index([], name="feature"), dtype=float)
+    peers = table.groupby([place, year, *rows.filter(["property_type"]).to_numpy().T], dropna=False)
+    X, spare = table - peers.transform("mean"), len(table) - peers.ngroups
+    y = X.pop("price")
+    X = X.loc[:, X.abs().max() > 1e-9]
+    worth = pd.DataFrame(columns=["change", "low", "high"], dtype=float).rename_axis("feature")
     if X.empty or spare < LEAST_SALES:
         return worth
-    bread = np.linalg.pinv(X.T @ X)
-    slopes = bread @ X.T.to_numpy() @ within["price"].to_numpy()
+    influence = np.linalg.pinv(X)
+    slopes = influence @ y
+    scores, correction = influence.T * np.c_[y - X @ slopes], len(X) / spare
     # With few places, each home stands for itself.
-    clusters = place if place.nunique() >= LEAST_SALES else np.arange(len(X))
-    scores = X.mul(within["price"] - X @ slopes, axis=0).groupby(clusters).sum().to_numpy()
-    spent = max(len(scores) / (len(scores) - 1), len(X) / spare * (len(scores) == len(X)))
-    margins = stats.t.ppf(0.975, len(scores) - 1) * np.sqrt(spent * np.diag(bread @ scores.T @ scores @ bread))
+    if (n_places := place.nunique()) >= LEAST_SALES:
+        scores, correction = pd.DataFrame(scores, place).groupby(level=0).sum(), n_places / (n_places - 1)
+    margins = stats.t.ppf(0.975, len(scores) - 1) * np.sqrt(correction) * np.linalg.norm(scores, axis=0)
     price = rows["price"][~(year < year.max() - 1)].median()
     for name, slope, margin in zip(X, slopes, margins, strict=True):
         if name in FEATURES:
