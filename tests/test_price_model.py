@@ -1,15 +1,13 @@
 """The price model's parts, each against an answer that is worked out another way."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn import linear_model
 
 from analysis_lib.valuation.features import ListingEncoder, Role
-from analysis_lib.valuation.group_levels import GroupLevels
 from analysis_lib.valuation.linear import Ridge
 from analysis_lib.valuation.market_index import MarketIndex
-from analysis_lib.valuation.neighbours import NO_HOME, HomeSearch, Neighbours
+from analysis_lib.valuation.neighbours import HomeSearch, Neighbours
 from analysis_lib.valuation.similarity import Similarity
 
 
@@ -24,19 +22,13 @@ def test_the_ridge_is_about_as_good_as_leave_one_out():
     assert np.std(ours.predict(X[200:]) - y[200:]) == pytest.approx(np.std(theirs.predict(X[200:]) - y[200:]), rel=0.02)
 
 
-def test_group_levels_by_hand():
-    levels = GroupLevels().fit(pd.DataFrame({"street": [0, 0, 0, 1, -1]}), np.array([1, 2, 6, 4, 9.0]), np.arange(5))
-    found = levels.transform(pd.DataFrame({"street": [0, 0, 7, -1]}), np.array([NO_HOME, 2, NO_HOME, NO_HOME]))
-    assert found[Role.PREMIUM, "street level"].tolist() == [9 / 4, 3 / 3, 0, 0]
-
-
 def test_the_similarity_learns_which_trait_matters():
     traits = np.random.default_rng(0).normal(size=(1_000, 9)).astype(np.float32)
     premium = np.sin(3 * traits[:, 5])
     candidates = Neighbours(np.ones((1_000, 50)), (np.arange(1_000)[:, None] + np.arange(1, 51)) % 1_000)
-    similarity = Similarity(traits, premium, 6).fit(np.arange(1_000), candidates)
+    similarity = Similarity(traits, premium, np.arange(1_000), candidates, 5)
     # The constant and the three scales of distance come first.
-    assert similarity.costs_[4:].argmax() == 2
+    assert similarity.costs[4:].argmax() == 2
     assert np.std(similarity.features(traits, candidates)[Role.PREMIUM, "weighted"] - premium) < premium.std() / 3
 
 

@@ -80,12 +80,12 @@ def _how_close(similar: pd.DataFrame) -> str:
     if similar.empty:
         return "No other home in the history had sold by the valuation date."
     limits = {"date": "within a year", "km": "within 2 km", "area": "within 20% of its floor area"}
-    met = [text for name, text in limits.items() if name in similar and similar[name].notna().any()]
+    met = [text for name, text in limits.items() if name in similar and similar[name].count()]
     if "region" in similar and limits["km"] not in met:
         met.append("in its region")
     if not met:
         return "The history has no dates, places or floor areas, so these cannot be called close."
-    n_close, rule = similar["close"].sum(), ", ".join(met)
+    n_close, rule = sum(similar["close"]), ", ".join(met)
     if n_close >= 3:
         return f"{n_close} of these are close: sold {rule}."
     return f"<strong>The history lacks three close sales</strong> for this home: {n_close or 'none'} sold {rule}."

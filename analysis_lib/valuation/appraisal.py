@@ -101,9 +101,9 @@ def appraise(
     if home:
         new = typed_home(reading, home)
     date = read_date(valuation_date, reading.options.get("day_first"))
-    if not date and "date" in sales and sales["date"].count():
-        date = sales["date"].max()
-    valuer = clone(valuer).set_params(valuation_date=date and f"{date:%Y-%m-%d}").fit(sales, sales["price"])
+    valuer = clone(valuer).set_params(valuation_date=date).fit(sales, sales["price"])
+    # Every home is valued at that one date, whatever its own.
+    valuer.set_params(valuation_date=valuer.valuation_date_)
     if not new:
         return Appraisal(valuer)
     values, similar = values_and_comparables(valuer, new.listings, coverage, homes_only)

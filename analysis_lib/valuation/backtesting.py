@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMRegressor
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 
 from analysis_lib.errors import InputError
@@ -15,9 +14,8 @@ from analysis_lib.listings.columns import COORDINATES
 from analysis_lib.models.validation import Fold, group_folds
 from analysis_lib.parallel import parallel_map
 from analysis_lib.progress import step
-from analysis_lib.valuation.hedonic import Hedonic
+from analysis_lib.valuation.baselines import Hedonic, OnListings
 from analysis_lib.valuation.indices import periods_of
-from analysis_lib.valuation.on_listings import OnListings
 from analysis_lib.valuation.ratios import accuracy
 from analysis_lib.valuation.valuer import Valuer
 
@@ -129,17 +127,17 @@ def value_held_out(
     A `Valuer` values each sale at its own date, and adds its interval.
     """
 
-    def estimates(model: BaseEstimator, past: pd.DataFrame, new: pd.DataFrame) -> dict[str, ArrayLike]:
-        if isinstance(model, Valuer):
-            fitted = clone(model).set_params(valuation_date=None).fit(past, past["price"])
-            return dict(fitted.valuations(new, coverage).drop(columns="warning"))
-        return {"estimate": clone(model).fit(past, past["price"]).predict(new), "low": np.nan, "high": np.nan}
-
     def value(period: str) -> pd.DataFrame:
         past, held = (sales.iloc[part] for part in folds[period])
         shown, new = held.filter(["price", "region", "property_type", *COORDINATES]), held.drop(columns="price")
-        return pd.concat(
-            shown.assign(period=period, model=name, **estimates(m, past, new)) for name, m in models.items()
-        )
+        tables = []
+        for name, model in clone(models).items():
+            model.fit(past, past["price"])
+            if isinstance(model, Valuer):
+                found = model.set_params(valuation_date=None).valuations(new, coverage)
+            else:
+                found = {"estimate": model.predict(new), "low": np.nan, "high": np.nan}
+            tables.append(shown.assign(period=period, model=name, **found))
+        return pd.concat(tables)
 
     return pd.concat(parallel_map(value, folds))

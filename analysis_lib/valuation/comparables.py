@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.valuation.features import Encoded, Features, ListingEncoder, Role
-from analysis_lib.valuation.neighbours import NO_HOME, OUT_OF_REACH, HomeSearch, Neighbours
+from analysis_lib.valuation.neighbours import NO_HOME, OUT_OF_REACH, HomeSearch, Neighbours, step_km
 
 # The numbers of neighbours over which premiums are averaged, from the home next door to the district.
-RINGS = (1, 3, 10, 27)
+RINGS = (1, 3, 10, 32)
 ALIKE_STEPS = {"area": 0.25, "land_area": 0.35, "bedrooms": 2, "bathrooms": 3, "date": 5, "property_type": 1}
 # Among near homes, attributes only settle ties. The date does not, so that they reveal the market's movement.
 NEAR_STEPS = {"area": 25, "land_area": 35, "bedrooms": 200, "bathrooms": 300}
@@ -27,14 +27,14 @@ class Comparables:
     def __init__(self, listings: Encoded, homes: np.ndarray, places: Sequence[str | None] = ()) -> None:
         self.homes, self.rows = homes, np.unique(homes, return_index=True)[1]
         known, places = listings.take(self.rows), places or [None]
-        self.near = HomeSearch(known, NEAR_STEPS, places[0])
-        self.alike = HomeSearch(known, ALIKE_STEPS, places[-1], self.near.km)
+        self.km = step_km(known.points)
+        self.searches = {
+            "near": HomeSearch(known, NEAR_STEPS, places[0], self.km),
+            "alike": HomeSearch(known, ALIKE_STEPS, places[-1], self.km),
+        }
 
     def around(self, listings: Encoded, own_home: np.ndarray) -> dict[str, Neighbours]:
-        return {
-            kind: search.nearest(listings, RINGS[-1], own_home)
-            for kind, search in [("near", self.near), ("alike", self.alike)]
-        }
+        return {kind: search.nearest(listings, RINGS[-1], own_home) for kind, search in self.searches.items()}
 
     def per_home(self, values: np.ndarray) -> np.ndarray:
         """Each home's mean over its rows."""

@@ -7,10 +7,10 @@ from scipy.stats import median_abs_deviation
 from analysis_lib.models.validation import Fold, group_folds
 from analysis_lib.parallel import parallel_map
 from analysis_lib.sampling import evenly
+from analysis_lib.valuation.boosting import ErrorScale
 from analysis_lib.valuation.features import Encoded, ListingEncoder
 from analysis_lib.valuation.market import Market
 from analysis_lib.valuation.price_model import QUICK, PriceModel
-from analysis_lib.valuation.uncertainty import ErrorScale
 
 # The size of errors is learned from about this many rows. More add only time.
 SCALE_ROWS = 60_000
@@ -49,7 +49,7 @@ def valuations(
         inliers = train[_is_inlier(listings.take(train), y[train], homes[train])]
         if len(set(homes[inliers])) >= 10:
             train = inliers
-        model = PriceModel(QUICK, seed).fit(listings.take(train), y[train], homes[train])
+        model = PriceModel(listings.take(train), y[train], homes[train], QUICK, seed)
         members, error_features = model.predict(listings.take(test))
         return pd.DataFrame(error_features, test).assign(estimate=members["correction"].to_numpy())
 
@@ -69,10 +69,7 @@ def valuations(
 
 def _is_inlier(listings: Encoded, y: np.ndarray, homes: np.ndarray) -> np.ndarray:
     """A rough, quick pass: whether each premium is near the median of the most alike homes'."""
-    market, homes = Market(), pd.factorize(homes)[0]
-    premium = market.fit_plain(listings, y - y.mean(), homes)[1]
-    alike = market.comparables_.alike.nearest(listings, N_ALIKE, homes)
-    residuals = premium - np.median(alike.values(market.comparables_.per_home(premium), N_ALIKE), axis=1)
+    residuals = Market().fit_residuals(listings, y, homes, "alike", N_ALIKE)
     residuals -= np.median(residuals)
     usual = median_abs_deviation(residuals, scale="normal")
     return (residuals >= TOO_CHEAP * usual) & (residuals <= TOO_DEAR * usual)

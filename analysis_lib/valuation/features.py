@@ -1,14 +1,12 @@
 """Listings as they are read, turned into numbers and category codes."""
 
 import re
-from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import TransformerMixin
-from sklearn.feature_extraction.text import CountVectorizer
 
 from analysis_lib.listings import cells
 from analysis_lib.listings.columns import AREAS
@@ -17,10 +15,8 @@ from analysis_lib.valuation.positions import Positions
 # The code of a word that the history lacks, and of a blank where blanks are too few to learn from.
 UNKNOWN = -1
 BLANKS_TO_LEARN = 10
-# Text whose cells are longer than this, on average, is prose and no category.
+# Text whose cells are longer than this, on average, is prose, unless most of it repeats.
 PROSE_LETTERS = 60
-# A category such as "3 BHK" also counts as a number if this share of its cells begin with one.
-MOSTLY_NUMBERS = 0.7
 # A file's own column of numbers is also a category if its header names a kind of place.
 _NUMBERED_PLACE = re.compile(r"zip|post|code|district|ward|tract|zone|neighbo", re.IGNORECASE)
 
@@ -62,35 +58,22 @@ class Encoded(NamedTuple):
     @property
     def years(self) -> np.ndarray:
         """Each listing's date in years since 1970, or NaN."""
-        return self.numbers["date"].to_numpy(float) if "date" in self.numbers else np.full(len(self.points), np.nan)
+        return np.full(len(self.points), self.numbers.get("date", np.nan), float)
 
 
 class ListingEncoder(TransformerMixin):
-    """Learns which columns are numbers, categories or prose. It never sees a price."""
+    """Learns which columns are numbers, and which are categories. It never sees a price."""
 
     def fit(self, X: pd.DataFrame) -> Self:
         text = {name: cells.spread(X[name]) for name in X if cells.is_text(X[name])}
-        prose = [n for n in text if n == "description" or (n != "address" and text[n].str.len().mean() > PROSE_LETTERS)]
         self.numeric_ = [name for name in X if name not in text]
-        self.skewed_ = [n for n in self.numeric_ if n in AREAS or _is_skewed(X[n])]
-        repeating = [name for name in prose if text[name].nunique() < len(text[name]) / 2]
-        self.categorical_ = [name for name in text if name not in prose and name != "address"] + repeating
-        self.counting_ = [
-            n for n in self.categorical_ if n != "region" and text[n].str.match(r"\d").mean() > MOSTLY_NUMBERS
-        ]
+        self.skewed_ = [name for name in self.numeric_ if name in AREAS or _is_skewed(X[name])]
+        self.categorical_ = [name for name, column in text.items() if name != "address" and not _is_prose(column)]
         self.numbered_ = [name for name in self.numeric_ if _NUMBERED_PLACE.search(name) and X[name].nunique() > 5]
-        self.words_ = {}
-        for name in prose:
-            # Letters only: digits in a description are too often the price itself.
-            counter = CountVectorizer(
-                token_pattern=r"[^\W\d_]{3,}", binary=True, min_df=10, max_df=0.8, max_features=60
-            )
-            with suppress(ValueError):  # no word is common enough
-                self.words_[name] = counter.fit(cells.spread(X[name], 20_000))
         keys = self._keys(X)
         self.values_ = {name: pd.Index(key.dropna().unique()) for name, key in keys.items()}
         self.often_blank_ = {name for name, key in keys.items() if key.isna().sum() >= BLANKS_TO_LEARN}
-        self.positions_ = Positions().fit(X, {name: self.values_[name].get_indexer(key) for name, key in keys.items()})
+        self.positions_ = Positions(X, {name: self.values_[name].get_indexer(key) for name, key in keys.items()})
         return self
 
     def transform(self, X: pd.DataFrame) -> Encoded:
@@ -114,13 +97,6 @@ class ListingEncoder(TransformerMixin):
         if "address" in X:
             shares = X["address"].str.contains(r"\d\w?\s*/")
             numbers["shares a street number"] = np.where(X["address"].isna(), np.nan, shares)
-        for name in self.counting_:
-            first = cells.by_distinct(lambda text: text.str.extract(r"^([0-9]{1,9})", expand=False), X[name])
-            numbers[f"{name} as a number"] = np.log1p(as_floats(first))
-        for name, counter in self.words_.items():
-            found = np.float32(counter.transform(X[name].fillna("")).toarray())
-            found[X[name].isna()] = np.nan
-            numbers |= {f"{name}: {word}": found[:, i] for i, word in enumerate(counter.get_feature_names_out())}
         return numbers
 
     def _keys(self, X: pd.DataFrame) -> dict[str, pd.Series]:
@@ -140,6 +116,11 @@ def as_floats(column: pd.Series) -> np.ndarray:
     if column.dtype.kind == "M":
         return (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(31_557_600, "s")
     return column.to_numpy(float)
+
+
+def _is_prose(column: pd.Series) -> bool:
+    is_long = column.name == "description" or column.str.len().mean() > PROSE_LETTERS
+    return is_long and column.nunique() >= len(column) / 2
 
 
 def _is_skewed(column: pd.Series) -> bool:

@@ -11,7 +11,7 @@ from analysis_lib.progress import step
 from analysis_lib.valuation.features import ListingEncoder, as_floats
 from analysis_lib.valuation.inputs import model_inputs
 from analysis_lib.valuation.market import N_SURROUNDING, Market, winsorised
-from analysis_lib.valuation.market_index import smoothed, waves
+from analysis_lib.valuation.market_index import noise_within, smoothed, waves
 
 Z_95 = 1.96
 # More periods than this mean a wrong date or too fine a `freq`, and would take minutes to smooth.
@@ -73,8 +73,8 @@ def price_index(
     periods = pd.period_range(period.min(), period.max(), name="period")
     if len(periods) > MOST_PERIODS:
         raise InputError(f"The dates span {len(periods):,} periods, from {periods[0]}. Choose a longer freq.")
-    adjusted = _adjusted_prices(sales, period, pd.factorize(homes)[0])
-    noise = (adjusted - adjusted.groupby(period).transform("mean")).var() + 1e-8
+    adjusted = _adjusted_prices(sales, period, homes.to_numpy())
+    noise = noise_within(adjusted, period)
     years = as_floats(periods.to_timestamp())
 
     def movement(prices: pd.Series) -> pd.DataFrame:
@@ -109,10 +109,8 @@ def _adjusted_prices(sales: pd.DataFrame, period: pd.Series, homes: np.ndarray) 
         within = table - table.groupby(period.array).transform("mean")
         for name in table.columns[within.var() <= (1 - CALENDAR) * table.var()].difference(["date"]):
             del table[name]
-    market, y = Market(), np.log(sales["price"].to_numpy())
-    premium = market.fit_plain(listings, y - y.mean(), homes)[1]
-    near = market.comparables_.near.nearest(listings, N_SURROUNDING, homes)
-    residuals = premium - near.mean(market.comparables_.per_home(premium), N_SURROUNDING)
+    market = Market()
+    residuals = market.fit_residuals(listings, np.log(sales["price"].to_numpy()), homes, "near", N_SURROUNDING)
     return pd.Series(market.index_.level(listings.years) + winsorised(residuals), sales.index)
 
 

@@ -38,7 +38,11 @@ def _kind(name: str, column: pd.Series) -> str:
 
 
 def model_inputs(listings: pd.DataFrame, price: np.ndarray, guard: bool = True) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The columns that describe the homes, and those that the leak guard dropped, with reasons."""
+    """The columns that describe the homes, and those that the leak guard dropped, with reasons.
+
+    Each column becomes numbers, dates or text, with impossible values blank. The price and the label are never
+    among them. With `guard`, nor are identifiers and columns that were worked out from the `price`.
+    """
     listings = listings.drop(columns=["price", "label"], errors="ignore")
     inputs = pd.DataFrame({n: _as_type(c, _kind(n, c)) for n, c in listings.items()}, listings.index)
     dropped = price_leaks(inputs, price) if guard else {}
@@ -54,5 +58,8 @@ def in_types_of(history: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
 
 
 def conform(new: pd.DataFrame, history: pd.DataFrame) -> pd.DataFrame:
-    """`in_types_of`, without the values that no home of the history's market can have."""
+    """New listings in the columns and types of a `history` from `model_inputs`.
+
+    A column that they lack is blank, and so is a value that no home of the history's market can have.
+    """
     return without_impossible_values(in_types_of(history, new), history)

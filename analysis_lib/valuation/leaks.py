@@ -15,10 +15,13 @@ from analysis_lib.listings.prices import read_prices
 from analysis_lib.listings.repeats import identifier_columns
 from analysis_lib.sampling import evenly
 
+# The share of prices that must fall in their band's own range for a column to be a price band.
 IN_STEP = 0.98
 # No estimate made before a sale is typically this close to the price, in log terms.
 TOO_CLOSE = 0.04
+# No honest column reaches this area under the ROC curve by itself.
 GIVES_AWAY = 0.95
+# With fewer rows, a column may follow the price by chance.
 LEAST_ROWS = 20
 PRICE_WORDS = {"price", "precio", "harga"}
 # Sums that are set by the price. The name alone is not enough: the column must also rise with it.
@@ -40,7 +43,7 @@ def price_leaks(listings: pd.DataFrame, price: np.ndarray) -> dict[str, str]:
         elif SET_BY_PRICE.search(str(name).lower()) and _rank_correlation(*_telling(numbers[name], y)) > 0.7:
             leaks[name] = "is a sum that the price sets"
 
-    sizes = sample[sample.columns.intersection([*AREAS, "bedrooms"])].astype(float)
+    sizes = sample.filter([*AREAS, "bedrooms"]).astype(float)
     if set(AREAS) <= set(sizes):
         sizes["size"] = sizes["area"].fillna(sizes["land_area"])
     # The file's own size column may have gone unrecognised, so its numbers are tried as sizes too.
@@ -66,10 +69,9 @@ def _numbers_in(column: pd.Series) -> pd.Series:
         return pd.Series(np.nan, column.index)
     mark = cells.column_mark(column)
 
-    def largest(cell: str) -> tuple[float]:
-        return (
-            max((to_number(digits, mark) for digits in re.findall(r"[0-9](?:[0-9.,]*[0-9])?", cell)), default=np.nan),
-        )
+    def largest(cell: str) -> list[float]:
+        numbers = re.findall(r"[0-9](?:[0-9.,]*[0-9])?", cell)
+        return [max((to_number(digits, mark) for digits in numbers), default=np.nan)]
 
     return read_prices(column)["price"].fillna(
         cells.parse_distinct(column, largest, ["number"])["number"].astype(float)
@@ -134,7 +136,10 @@ def _is_price_band(column: pd.Series, price: pd.Series) -> bool:
 
 
 def label_leaks(listings: pd.DataFrame, labels: pd.Series) -> dict[str, str]:
-    """Columns that tell the label nearly by themselves, judged on rows that did not teach them."""
+    """Columns that tell the label nearly by themselves, each with the reason.
+
+    Each column is judged out of fold, on the rows whose label is known.
+    """
     known = labels.notna().to_numpy()
     y = labels[known].reset_index(drop=True)
     half = y.groupby(y).cumcount() % 2

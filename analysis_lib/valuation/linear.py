@@ -45,7 +45,7 @@ class LinearTerms:
     An unknown cell takes the value that the home's other cells suggest, as if all were jointly normal.
     """
 
-    def fit(self, listings: Encoded) -> Self:
+    def __init__(self, listings: Encoded) -> None:
         listings = listings.take(evenly(len(listings.points), MOST_ROWS))
         numbers = listings.numbers.drop(columns=COORDINATES, errors="ignore").astype(float)
         numbers = numbers.loc[:, numbers.nunique() > 1]
@@ -75,7 +75,6 @@ class LinearTerms:
         self.sources_ = np.array([*numbers, *flagged, *numbers.columns[[*self.bent_, *self.gappy_]]], object)
         scales = SCALES | dict.fromkeys(flagged, FLAG_SCALE)
         self.scales_ = np.array([scales.get(name, 1) for name in self.sources_])
-        return self
 
     def transform(self, listings: Encoded) -> np.ndarray:
         """Terms, each from the column that `sources_` names. The first are the standard scores of `numbers_`."""
@@ -99,6 +98,7 @@ class LinearTerms:
 
     def _filled(self, stated: np.ndarray) -> np.ndarray:
         unknown, filled = np.isnan(stated), np.nan_to_num(stated - self.mean_)
+        # Rows with the same gaps are filled together.
         patterns = defaultdict(list)
         for row in np.flatnonzero(unknown.any(axis=1)):
             patterns[unknown[row].tobytes()].append(row)

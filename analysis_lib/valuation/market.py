@@ -4,7 +4,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 from sklearn.utils import gen_batches
 
 from analysis_lib.listings.columns import AREAS
@@ -17,6 +16,7 @@ from analysis_lib.valuation.market_index import MarketIndex
 from analysis_lib.valuation.neighbours import Neighbours
 from analysis_lib.valuation.similarity import Similarity
 
+PLAIN = Role.COMPARISON, "plain"
 # Listings are described this many at a time, which bounds the memory.
 BLOCK_ROWS = 4_000
 # A home's surroundings are this many of its nearest homes.
@@ -24,7 +24,7 @@ N_SURROUNDING = 20
 # A residual counts for no more than this many median ones, which is four standard deviations.
 WILD = 6
 # The similarity weighs the numbers and categories that matter most. More add only time.
-MOST_NUMBERS, MOST_CATEGORIES = 24, 12
+MOST_NUMBERS, MOST_CATEGORIES = 24, 8
 
 
 class Market:
@@ -35,7 +35,7 @@ class Market:
 
     def fit(self, listings: Encoded, y: np.ndarray, homes: np.ndarray, n_to_learn: int) -> Self:
         """The similarity of comparables is learned from about `n_to_learn` homes."""
-        terms, premium = self.fit_plain(listings, y, homes)
+        terms, premium = self._fit_plain(listings, y, homes)
         plain, comparables = self._plain(terms), self.comparables_
         self.price_ = comparables.per_home(plain + premium)
         premium = premium.clip(*np.quantile(premium, [0.002, 0.998]))
@@ -45,12 +45,21 @@ class Market:
         rows = comparables.rows
         sample = np.arange(len(rows))[evenly(len(rows), n_to_learn)]
         candidates = _pooled(comparables.around(listings.take(rows[sample]), sample))
-        self.similarity_ = Similarity(self._traits(listings, terms)[rows], self.premium_).fit(sample, candidates)
+        self.similarity_ = Similarity(
+            self._traits(listings, terms)[rows], self.premium_, sample, candidates, len(self.numbers_)
+        )
         return self
 
-    def fit_plain(self, listings: Encoded, y: np.ndarray, homes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def fit_residuals(self, listings: Encoded, y: np.ndarray, homes: np.ndarray, kind: str, n: int) -> np.ndarray:
+        """A rough, quick fit: how far each premium is from the median of `n` "near" or "alike" homes'."""
+        homes = pd.factorize(homes)[0]
+        premium = self._fit_plain(listings, y - y.mean(), homes)[1]
+        found = self.comparables_.searches[kind].nearest(listings, n, homes)
+        return premium - np.median(found.values(self.comparables_.per_home(premium), n), axis=1)
+
+    def _fit_plain(self, listings: Encoded, y: np.ndarray, homes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Fit only the plain price, the index and the search for neighbours. Returns the linear terms and premiums."""
-        self.terms_ = LinearTerms().fit(most_telling(listings, y))
+        self.terms_ = LinearTerms(most_telling(listings, y))
         terms = np.vstack([self.terms_.transform(listings.take(rows)) for rows in gen_batches(len(y), MOST_ROWS)])
         rows = evenly(len(y), MOST_ROWS)
         sample, places = listings.take(rows), []
@@ -62,14 +71,13 @@ class Market:
         self.comparables_ = Comparables(listings, homes, places)
 
         # Each home is compared with its surroundings, or the attributes of dear areas would get the credit for them.
-        near = self.comparables_.near.nearest(sample, N_SURROUNDING, homes[rows])
-        weights, centre = near.weights(N_SURROUNDING), terms.mean(axis=0, dtype=float)
-        starts = np.arange(0, weights.size + 1, N_SURROUNDING)
-        average = csr_array(
-            (weights.ravel(), self.comparables_.rows[near.homes].ravel(), starts), (len(weights), len(y))
-        )
-        X = terms[rows] - average @ terms - np.outer(1 - weights.sum(axis=1), centre)
-        target = y[rows] - average @ y
+        near = self.comparables_.searches["near"].nearest(sample, N_SURROUNDING, homes[rows])
+        centre = terms.mean(axis=0, dtype=float)
+        table = np.float32(np.c_[y, terms - centre])
+        within = np.float64(table[rows])
+        for weight, home in zip(near.weights(N_SURROUNDING).T, near.homes.T, strict=True):
+            within -= weight[:, None] * table[self.comparables_.rows[home]]
+        target, X = within[:, 0], within[:, 1:]
         fitted = Ridge().fit(X, target, self.terms_.scales_).predict(X)
         residuals = winsorised(target - fitted)
         slopes = Ridge().fit(X, fitted + residuals, self.terms_.scales_).slopes_
@@ -90,7 +98,7 @@ class Market:
             terms, neighbours = self.terms_.transform(block), self.comparables_.around(block, own_home[rows])
             features = neighbour_features(neighbours, self.premium_, self.price_)
             features |= self.similarity_.features(self._traits(block, terms), _pooled(neighbours))
-            features[Role.COMPARISON, "plain"] = self._plain(terms)
+            features[PLAIN] = self._plain(terms)
             return terms, pd.DataFrame(features, dtype=np.float32)
 
         terms, features = zip(*parallel_map(describe, gen_batches(len(own_home), BLOCK_ROWS), local=True), strict=True)
@@ -102,7 +110,7 @@ class Market:
     def _traits(self, listings: Encoded, terms: np.ndarray) -> np.ndarray:
         """The position in steps, then standard scores, and then categories whose values lie far apart."""
         codes = listings.codes[self.categories_]
-        position, plain = listings.points / self.comparables_.near.km, self._plain(terms) / self.plain_spread_
+        position, plain = listings.points / self.comparables_.km, self._plain(terms) / self.plain_spread_
         # Flats of exactly one size are often in one building.
         sizes = 100 * listings.numbers.filter(AREAS)
         return np.float32(np.c_[position, plain, terms[:, self.numbers_], sizes, 10 * codes.mask(codes == UNKNOWN)])

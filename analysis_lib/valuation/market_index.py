@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import softmax
 
@@ -30,22 +31,18 @@ class MarketIndex:
     def fit(self, years: np.ndarray, prices: np.ndarray) -> Self:
         """Learn from log `prices` with the homes' own qualities taken out."""
         dated = ~np.isnan(years)
-        self.years_, self.levels_, self.season_ = np.zeros(1), np.zeros(1), np.zeros(4)
-        self.slope_, self.weights_, self.drift_ = 0.0, np.zeros(len(DAMPINGS)), LEAST_DRIFT
-        self.span_ = (-np.inf, np.inf)
+        self.slope_, self.weights_, self.drift_ = 0, np.zeros_like(DAMPINGS), LEAST_DRIFT
+        self.years_, self.levels_, self.season_, self.span_ = [0], [0], np.zeros(4), (-np.inf, np.inf)
         if dated.sum() < 2:
             return self
-        years, prices = years[dated], prices[dated].clip(*np.quantile(prices[dated], [0.005, 0.995]))
+        years, prices = years[dated], pd.Series(prices[dated])
         self.span_ = years.min(), years.max()
         # Periods are counted back from the newest sale, so that the last one is whole.
-        period = np.floor((years.max() - years) / MONTH)
-        distinct, rank = np.unique(-period, return_inverse=True)
-        periods = pd.DataFrame({"year": years, "price": prices}).groupby(rank // -(-len(distinct) // MOST_PERIODS))
-        self.years_, means = periods.mean().to_numpy().T
-        counts = periods.size().to_numpy()
-        within = periods["price"].var(ddof=0) @ counts
-        variance = (within + prices.var()) / (len(prices) - len(counts) + 1) + 1e-8
-        self.levels_, self.season_, _ = smoothed(self.years_, means, variance / counts)
+        months, month = np.unique(-((years.max() - years) // MONTH), return_inverse=True)
+        period = month // np.ceil(len(months) / MOST_PERIODS)
+        self.years_ = pd.Series(years).groupby(period).mean().to_numpy()
+        means, counts = prices.groupby(period).agg(["mean", "size"]).to_numpy().T
+        self.levels_, self.season_, _ = smoothed(self.years_, means, noise_within(prices, period) / counts)
         self.levels_ -= np.average(self.levels_, weights=counts)
         self._choose_damping()
         return self
@@ -95,8 +92,14 @@ def _damped(ahead: np.ndarray) -> np.ndarray:
 
 def waves(years: np.ndarray) -> np.ndarray:
     """The yearly and half-yearly waves that make up the seasons."""
-    angle = 2 * np.pi * years
-    return np.stack([np.cos(angle), np.sin(angle), np.cos(2 * angle) / 2, np.sin(2 * angle) / 2], axis=-1)
+    angles = 2 * np.pi * np.outer(years, [1, 2])
+    return np.c_[np.cos(angles), np.sin(angles)] / [1, 2, 1, 2]
+
+
+def noise_within(prices: pd.Series, period: ArrayLike) -> float:
+    """The variance of prices within a period. The overall variance counts as one more sale, in case none has two."""
+    periods = prices.groupby(period)
+    return (periods.var(ddof=0) @ periods.size() + prices.var()) / (len(prices) - periods.ngroups + 1) + 1e-8
 
 
 def smoothed(years: np.ndarray, means: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

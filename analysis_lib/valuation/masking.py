@@ -6,6 +6,7 @@ import pandas as pd
 from analysis_lib.listings import cells
 from analysis_lib.listings.columns import COLUMNS, COORDINATES
 
+# Rows that share a pattern of blanks are filled together, so a limit on the patterns keeps that quick.
 N_PATTERNS = 300
 _NEW_WORD = "\0"
 

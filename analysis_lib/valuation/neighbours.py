@@ -46,15 +46,14 @@ class HomeSearch:
     """Finds the known `homes` that are nearest to a listing, in position and attributes together.
 
     Distance is counted in steps. `steps` gives the difference in each attribute that makes one, with areas as
-    logs and dates in years. `km` does so for the map, and by default follows the market's density.
+    logs and dates in years. `km` does so for the map.
     If `place` names a category, it stands in for the map: only homes that share it are in reach.
     """
 
-    def __init__(self, homes: Encoded, steps: Mapping[str, float], place: str | None = None, km: float = 0) -> None:
-        self.steps, self.place = pd.Series(steps, dtype=float), place
-        self.km = km or _step_km(homes.points)
+    def __init__(self, homes: Encoded, steps: Mapping[str, float], place: str | None = None, km: float = 1) -> None:
+        self.steps, self.place, self.km = steps, place, km
         self.has_map = np.isfinite(homes.points).any()
-        sizes = homes.numbers.filter(self.steps.index)
+        sizes = homes.numbers.filter(steps.keys())
         self.typical, self.range = sizes.median().fillna(0), (sizes.min().to_numpy(), sizes.max().to_numpy())
         points = self.points(homes)
         placed = np.flatnonzero(~np.isnan(points[:, 0]))
@@ -72,8 +71,8 @@ class HomeSearch:
         elif self.has_map:
             where = listings.points / self.km
         sizes = listings.numbers[self.typical.index].to_numpy(float).clip(*self.range)
-        sizes = np.where(np.isnan(sizes), self.typical, sizes) / self.steps[self.typical.index].to_numpy()
-        kinds = listings.codes.filter(self.steps.index).to_numpy()
+        sizes = np.where(np.isnan(sizes), self.typical, sizes) / [self.steps[name] for name in self.typical.index]
+        kinds = listings.codes.filter(self.steps.keys()).to_numpy()
         circle = [np.where(kinds == UNKNOWN, 0, wave(GOLDEN_ANGLE * kinds)) for wave in (np.cos, np.sin)]
         return np.column_stack([where, sizes, *circle])
 
@@ -98,7 +97,8 @@ class HomeSearch:
         return self.numbers[[] if np.isnan(point[0]) else self.tree.query_ball_point(point, steps)]
 
 
-def _step_km(points: np.ndarray) -> float:
+def step_km(points: np.ndarray) -> float:
+    """The length of a step on the map that suits the market's density."""
     located = pd.DataFrame(points).dropna().drop_duplicates().to_numpy()
     if len(located) <= ADDRESSES_PER_STEP:
         return 1

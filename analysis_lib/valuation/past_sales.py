@@ -29,7 +29,7 @@ class PastSales:
         self.limited = [name for name in recorded if name != "region" or "points" not in recorded]
 
     def comparables(self, listings: pd.DataFrame, encoded: Encoded, own_homes: np.ndarray, n: int) -> pd.DataFrame:
-        """For each listing's `position`, up to `n` of the history's `row`s, best first, with `km` and `close`."""
+        """For each listing's `position`, up to `n` of the history's `row`s, by `rank`, with `km` and `close`."""
         facts, found = self._facts(listings), []
         for position, point in enumerate(self.search.points(encoded)):
             home = {name: values[position] for name, values in facts.items()}
@@ -44,8 +44,8 @@ class PastSales:
                 best = order[~pd.Index(self.homes[rows[order]]).duplicated()][:n]
                 if len(best) == n and (is_close[best].all() or len(rows) >= CHOICE * n):
                     break
-            found += [(position, rows[i], km[i], is_close[i]) for i in best]
-        types = {"position": int, "row": int, "km": float, "close": bool}
+            found += [(position, rows[i], rank, km[i], is_close[i]) for rank, i in enumerate(best, 1)]
+        types = {"position": int, "row": int, "rank": int, "km": float, "close": bool}
         return pd.DataFrame(found, columns=list(types)).astype(types)
 
     def _facts(self, listings: pd.DataFrame) -> dict[str, np.ndarray]:

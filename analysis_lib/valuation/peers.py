@@ -5,6 +5,7 @@ import pandas as pd
 
 from analysis_lib.listings.columns import COORDINATES
 
+# Fewer peers than this give no quartiles to quote.
 LEAST_PEERS = 5
 # The narrowest of these that has enough trusted listings gives a listing its peers.
 LIKENESS = [
@@ -19,11 +20,27 @@ LIKENESS = [
 QUANTILES = {"low": 0.25, "median": 0.5, "high": 0.75, "top": 0.9}
 # The median error, in standard deviations of a normal distribution.
 QUARTILE_SDS = 0.674
+# However alike the peers' prices are, a few percent off is no sign of anything.
 LEAST_SCALE = 0.03
 
 
 def peer_prices(inputs: pd.DataFrame, price: pd.Series, trusted: pd.Series) -> pd.DataFrame:
-    """The `count` and the quantiles of each listing's trusted peers, and whether they are `local`."""
+    """What each listing's peers ask: the other trusted listings of its place, type, bedrooms and size.
+
+    Parameters
+    ----------
+    inputs : DataFrame
+        From `model_inputs`.
+    price : Series
+    trusted : Series of bool
+        The listings that may be peers.
+
+    Returns
+    -------
+    DataFrame
+        Their ``count``, their quartiles ``low``, ``median`` and ``high``, their ninth decile ``top``, and whether
+        they are ``local``. Where peers are few, fewer details have to agree.
+    """
     traits = inputs.filter(["property_type", "bedrooms"])
     if "region" in inputs:
         traits["place"] = inputs["region"]
@@ -67,6 +84,7 @@ def local_levels(inputs: pd.DataFrame, price: pd.Series, trusted: pd.Series) -> 
 
     Cheap fakes may be half of a place's listings, so those far below its upper quartile are set aside first.
     Where they are a quarter of their peers, enough to mislead a model, they are `is_cheap_crowd`.
+    The arguments are those of `peer_prices`.
     """
 
     def levels(peers: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Where each home is: from its coordinates, or else from the places that it names."""
 
 import re
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ _GRID_AXES = (
 class Positions:
     """Points in space, in km. A map grid's unit is taken to be the metre."""
 
-    def fit(self, X: pd.DataFrame, codes: dict[str, np.ndarray]) -> Self:
+    def __init__(self, X: pd.DataFrame, codes: dict[str, np.ndarray]) -> None:
         """Find the coordinates, and the centres of the categories whose homes lie close together."""
         self.columns_ = COORDINATES if set(COORDINATES) <= set(X) else _grid_columns(X)
         points = pd.DataFrame(self.stated(X)).dropna()
@@ -32,7 +31,6 @@ class Positions:
                 self.centres_.append((radius, name, groups.median()))
         # The most compact category has the first say.
         self.centres_.sort()
-        return self
 
     def transform(self, X: pd.DataFrame, codes: dict[str, np.ndarray]) -> np.ndarray:
         points = self.stated(X)

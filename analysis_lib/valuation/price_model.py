@@ -1,6 +1,6 @@
 """The model of log price behind `Valuer` and the review queue."""
 
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from analysis_lib.sampling import evenly
 from analysis_lib.valuation.boosting import boost, boosted
 from analysis_lib.valuation.features import UNKNOWN, Encoded, Role
 from analysis_lib.valuation.linear import MOST_ROWS, Ridge
-from analysis_lib.valuation.market import Market
+from analysis_lib.valuation.market import PLAIN, Market
 from analysis_lib.valuation.neighbours import NO_HOME
 
 # Premiums are in log price, where most other terms are standard scores.
@@ -45,21 +45,18 @@ class PriceModel:
     - ``columns`` is boosted trees on the listing's own columns, whose errors differ from the others'.
     """
 
-    def __init__(self, effort: Effort, seed: int) -> None:
-        self.effort = effort
-        self.seed = seed
-
-    def fit(self, listings: Encoded, y: np.ndarray, homes: np.ndarray, n_real: int | None = None) -> Self:
+    def __init__(
+        self, listings: Encoded, y: np.ndarray, homes: np.ndarray, effort: Effort, seed: int, n_real: int | None = None
+    ) -> None:
         """Rows after the first `n_real` are masked copies, which are training rows but nobody's comparables."""
         real, homes = slice(n_real), pd.factorize(homes)[0]
         self.centre_ = y[real].mean()
         # Rounding makes the same prices in another currency the very same numbers.
         y = (y - self.centre_).round(6)
-        self.market_ = market = Market().fit(listings.take(real), y[real], homes[real], self.effort.similarity_homes)
+        self.market_ = market = Market().fit(listings.take(real), y[real], homes[real], effort.similarity_homes)
         y = y - market.index_.level(listings.years)
         self.median_, self.range_ = np.median(y[real]), (y.min() - MOST_BEYOND, y.max() + MOST_BEYOND)
         self.categories_ = listings.codes.columns[listings.codes.nunique() < len(y) / ROWS_PER_VALUE]
-        self.effects_ = market.effects_.reindex([*listings.numbers, *listings.codes], fill_value=0).to_numpy()
         terms, features = market.transform(listings, homes)
 
         rows = evenly(len(y), MOST_ROWS)
@@ -68,26 +65,24 @@ class PriceModel:
         own_scales = np.where(market.terms_.sources_ == "date", 0, market.terms_.scales_ / 2)
         scales = np.pad(own_scales, (0, inputs.shape[1] - len(own_scales)), constant_values=PREMIUM_SCALE)
         # The ridge corrects the plain price, so that is what it falls back on when rows are few.
-        self.ridge_ = Ridge().fit(inputs, (y - _plain(features))[rows], scales)
+        self.ridge_ = Ridge().fit(inputs, (y - features[PLAIN].to_numpy())[rows], scales)
 
         self.trees_, linear = {}, self._linear(terms, features)
-        for member in self.effort.rounds:
+        for member in effort.rounds:
             table, start = self._table(member, listings, features, linear)
             residuals = (y - start).clip(*np.quantile(y - start, [0.001, 0.999]))
-            self.trees_[member] = boost(table, residuals, self.seed, **self._settings(member, homes.max() + 1))
-        return self
+            self.trees_[member] = boost(table, residuals, seed, **self._settings(member, effort, homes.max() + 1))
 
     def predict(self, listings: Encoded, own_home: np.ndarray | int = NO_HOME) -> tuple[pd.DataFrame, np.ndarray]:
         """Each member's estimate of log price, and the features that predict the size of its error."""
         terms, features = self.market_.transform(listings, np.broadcast_to(own_home, len(listings.points)))
-        linear, plain = self._linear(terms, features), _plain(features)
+        linear, plain = self._linear(terms, features), features[PLAIN]
         members = pd.DataFrame({"typical": self.median_, "plain": plain, "linear": linear})
         for member, trees in self.trees_.items():
             table, start = self._table(member, listings, features, linear)
             members[member] = start + boosted(trees, table)
         members = members.clip(*self.range_)
         estimate, premium = members.iloc[:, -1], features[Role.PREMIUM].median(axis=1)
-        unknown = np.hstack([listings.numbers.isna(), listings.codes == UNKNOWN]).astype(float)
         error_features = [
             features[Role.RELIABILITY],
             listings.numbers.iloc[:, :NUMBERS_FOR_ERRORS],
@@ -96,14 +91,14 @@ class PriceModel:
             estimate,
             members.loc[:, "linear":].std(axis=1),
             np.abs(estimate - plain - premium),
-            unknown.sum(axis=1),
-            (unknown * self.effects_**2).sum(axis=1),
+            listings.numbers.isna().sum(axis=1),
+            listings.codes == UNKNOWN,
         ]
         level = self.centre_ + self.market_.index_.level(listings.years)
         return members.add(level, axis=0), _side_by_side(error_features)
 
     def _linear(self, terms: np.ndarray, features: pd.DataFrame) -> np.ndarray:
-        return _plain(features) + self.ridge_.predict(_linear_inputs(terms, features))
+        return features[PLAIN].to_numpy() + self.ridge_.predict(_linear_inputs(terms, features))
 
     def _table(
         self, member: str, listings: Encoded, features: pd.DataFrame, linear: np.ndarray
@@ -114,14 +109,14 @@ class PriceModel:
         if member == "columns":
             # Two more directions in which to cut the map.
             x, y, _ = listings.points.T
-            return _side_by_side([*own, _plain(features), x + y, x - y]), 0
+            return _side_by_side([*own, features[PLAIN], x + y, x - y]), 0
         # How far each premium puts the price from the linear estimate.
-        gaps = features[Role.PREMIUM].add(_plain(features) - linear, axis=0)
+        gaps = features[Role.PREMIUM].add(features[PLAIN] - linear, axis=0)
         return _side_by_side([*own, features, linear, gaps]), linear
 
-    def _settings(self, member: str, n_homes: int) -> dict[str, Any]:
+    def _settings(self, member: str, effort: Effort, n_homes: int) -> dict[str, Any]:
         """LightGBM's settings. The total step is the same for any number of rounds, and smaller where homes are few."""
-        rounds = round(self.effort.rounds[member] * min(1, 0.4 + n_homes / 10_000))
+        rounds = round(effort.rounds[member] * min(1, 0.4 + n_homes / 10_000))
         if member == "columns":
             total_step, leaves = 50 * min(1, 0.25 + n_homes / 15_000), n_homes**0.5 / 2.5
             own = {"max_bin": int(np.clip(n_homes / 40, 31, 255))}
@@ -133,15 +128,11 @@ class PriceModel:
             "rounds": rounds,
             "categorical_column": list(range(len(self.categories_))),
             "learning_rate": min(0.2, total_step / rounds),
-            "num_leaves": int(np.clip(leaves, 6, self.effort.most_leaves)),
+            "num_leaves": int(np.clip(leaves, 6, effort.most_leaves)),
             "min_data_in_leaf": 8,
             "feature_fraction": 0.5,
             "lambda_l2": 10,
         }
-
-
-def _plain(features: pd.DataFrame) -> np.ndarray:
-    return features[Role.COMPARISON, "plain"].to_numpy()
 
 
 def _side_by_side(parts: list) -> np.ndarray:

@@ -8,6 +8,7 @@ from analysis_lib.errors import InputError
 from analysis_lib.listings.repeats import content_keys
 from analysis_lib.listings.screening import price_faults
 
+# With more prices than this to each distinct set of details, the details do not tell homes apart.
 PRICES_PER_KIND = 10
 
 

@@ -1,7 +1,5 @@
 """Weighing comparable homes by a similarity that is learned from the market's own prices."""
 
-from typing import Self
-
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
@@ -11,33 +9,36 @@ from analysis_lib.valuation.neighbours import Neighbours
 
 # Distance counts on three scales, in steps: the building, the street and the district.
 MAP_SCALES = np.float32([0.03, 0.3, 3])
+# The comparables' mean difference in each standard score is a feature, scaled to about the size of a premium.
+DIFFERENCE_SCALE = 5
 # A twin's log weight is this many times the first cost. Being large, it lets that cost be learned in few steps.
 TWIN_SCALE = 5
 # Before learning, each difference costs a comparable this much of its log weight. Few homes move it little.
 PRIOR_COST, PRIOR_STRENGTH = 0.3, 0.3
 # The fit has all but settled by then.
-MOST_ITERATIONS = 25
+MOST_ITERATIONS = 40
 
 
 class Similarity:
     """Kernel regression with a learned metric: a comparable's log weight falls with each way in which it differs.
 
     The cost of each difference is that which best predicts each known home's premium from the other homes'.
-    `traits` has a row for each home: its position in three columns, its plain price, and then the rest.
+    `traits` has a row for each home: its position in three columns, its plain price, `n_scores` standard
+    scores, and then the rest.
     """
 
-    def __init__(self, traits: np.ndarray, premium: np.ndarray) -> None:
-        self.traits, self.premium = traits, premium
-
-    def fit(self, homes: np.ndarray, candidates: Neighbours) -> Self:
-        """Learn the costs from some known `homes` and their neighbours."""
-        gaps, values = _gaps(self.traits[candidates.homes] - self.traits[homes, None]), self.premium[candidates.homes]
-        scale = self.premium.std() / 2 + 1e-6
+    def __init__(
+        self, traits: np.ndarray, premium: np.ndarray, homes: np.ndarray, candidates: Neighbours, n_scores: int
+    ) -> None:
+        """Learn the costs from some of the `homes`, whose neighbours are the `candidates`."""
+        self.traits, self.premium, self.compared = traits, premium, slice(3, 4 + n_scores)
+        gaps, values = _gaps(traits[candidates.homes] - traits[homes, None]), premium[candidates.homes]
+        scale = premium.std() / 2 + 1e-6
 
         def loss_and_gradient(costs: np.ndarray) -> tuple[float, np.ndarray]:
             weights = _weights(gaps, costs, candidates)
             estimate = (weights * values).sum(axis=1)
-            residual = (estimate - self.premium[homes]) / scale
+            residual = (estimate - premium[homes]) / scale
             # The pseudo-Huber loss, in which wild prices count for less.
             loss = np.hypot(1, residual)
             pull = weights * (estimate[:, None] - values) * (residual / loss / scale)[:, None]
@@ -46,18 +47,17 @@ class Similarity:
             return loss.sum(dtype=float) + PRIOR_STRENGTH * moved @ moved / 2, gradient
 
         start, options = np.full(gaps.shape[2], PRIOR_COST), {"maxiter": MOST_ITERATIONS}
-        self.costs_ = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options).x
-        return self
+        self.costs = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options).x
 
     def features(self, traits: np.ndarray, candidates: Neighbours) -> Features:
-        """The weighted premium, how sure it is, and how the comparables' plain prices differ from the listing's."""
+        """The weighted premium, how sure it is, and how the comparables differ, so that they can be adjusted."""
         offsets, values = self.traits[candidates.homes] - traits[:, None], self.premium[candidates.homes]
-        weights = _weights(_gaps(offsets), self.costs_, candidates)
+        weights = _weights(_gaps(offsets), self.costs, candidates)
         estimate = (weights * values).sum(axis=1)
-        return {
+        differences = np.einsum("nk,nkd->dn", weights, offsets[..., self.compared]) / DIFFERENCE_SCALE
+        return {(Role.COMPARISON, f"difference {i}"): mean for i, mean in enumerate(differences)} | {
             (Role.PREMIUM, "weighted"): estimate,
             (Role.COMPARISON, "total weight"): weights.sum(axis=1),
-            (Role.COMPARISON, "weighted plain"): (weights * offsets[..., 3]).sum(axis=1),
             (Role.RELIABILITY, "largest weight"): weights.max(axis=1),
             (Role.RELIABILITY, "weighted spread"): (weights * np.abs(values - estimate[:, None])).sum(axis=1),
         }

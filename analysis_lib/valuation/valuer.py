@@ -18,8 +18,9 @@ from analysis_lib.listings.repeats import home_groups
 from analysis_lib.parallel import on_cores
 from analysis_lib.progress import step
 from analysis_lib.sampling import evenly
-from analysis_lib.valuation.blend import Blend
+from analysis_lib.valuation.blend import BATCH_ROWS, Blend
 from analysis_lib.valuation.explanation import N_TYPICAL, TYPICAL, parts_of_value, typical_homes
+from analysis_lib.valuation.features import Encoded
 from analysis_lib.valuation.inputs import in_types_of, model_inputs
 from analysis_lib.valuation.known_homes import KnownHomes
 from analysis_lib.valuation.neighbours import HomeSearch
@@ -28,8 +29,9 @@ from analysis_lib.valuation.past_sales import PastSales
 from analysis_lib.valuation.sales import as_listings, sound_sales, with_prices
 from analysis_lib.valuation.units import Units
 
-# Homes are valued this many at a time, which bounds the memory.
-BATCH_ROWS = 50_000
+FIGURES = ["estimate", "low", "high"]
+# Enough of the history to tell which values no home of its market can have.
+MARKET_ROWS = 30_000
 
 
 class TooFewHomesError(InputError):
@@ -45,7 +47,7 @@ class Valuer(RegressorMixin, BaseEstimator):
 
     Parameters
     ----------
-    valuation_date : str, optional
+    valuation_date : str or Timestamp, optional
         The date at which to value every home. By default each is valued at its own date, or at the
         history's newest if it has none.
     guard : bool
@@ -105,20 +107,24 @@ class Valuer(RegressorMixin, BaseEstimator):
         homes = home_groups(sales) if len(sales) else np.empty(0)
         if (n_homes := len(set(homes))) < MIN_ROWS:
             raise TooFewHomesError(f"Valuing needs at least {MIN_ROWS} different homes with prices, not {n_homes}.")
-        self.price_ = sales["price"].to_numpy()
-        self.history_, self.dropped_ = model_inputs(sales, self.price_, self.guard)
+        price = sales["price"].to_numpy()
+        self.history_, self.dropped_ = model_inputs(sales, price, self.guard)
         if self.history_.columns.empty:
             raise InputError("The listings have no column that describes the homes.")
         self.columns_, self.valuation_date_ = list(self.history_), None
         if "date" in self.columns_:
             self.valuation_date_ = date or self.history_["date"].max()
         with on_cores(self.n_jobs):
-            self.blend_ = Blend(self.random_state, self.calibrate).fit(self.history_, np.log(self.price_), homes)
+            self.blend_ = Blend(self.history_, np.log(price), homes, self.random_state, self.calibrate)
         self.past_sales_ = PastSales(self.history_, self.blend_.listings_, homes, self.blend_.encoder_.positions_)
-        self.ids_ = sales.filter(["listing_id"])
+        known = _beside(self.history_, sales, "listing_id", "price")
+        # What a table of comparables shows of each sale.
+        shown = known.filter(["price", "listing_id", *COLUMNS])
+        self.sales_ = shown.drop(columns=FREE_TEXT, errors="ignore")
+        self.sales_.insert(0, "comparable", list(sales.index))
         self.units_ = Units(self.history_, sales.attrs)
         self.novelty_ = NoveltyDetector(self.history_, self.blend_.listings_, self.blend_.market_)
-        self.known_ = KnownHomes(_beside(self.history_, sales, "listing_id", "price"), homes)
+        self.known_ = KnownHomes(known, homes)
         return self
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
@@ -146,13 +152,15 @@ class Valuer(RegressorMixin, BaseEstimator):
         >>> valuer.valuations(sales.head(2).assign(bedrooms=[3, 14]))["warning"].tolist()
         ['', "bedrooms is outside the history's range"]
         """
-        X = as_listings(X)
-        stated = self._stated(X)
-        if not len(X):
-            return pd.DataFrame(columns=["estimate", "low", "high"], index=X.index, dtype=float).assign(warning="")
-        batches = gen_batches(len(X), BATCH_ROWS)
+        stated, homes, encoded, own = self._prepare(X)
+        if not len(own):
+            return pd.DataFrame(columns=FIGURES, index=homes.index, dtype=float).assign(warning="")
+        widening, extra_error, reasons = self.novelty_.assess(stated, homes, encoded)
         with on_cores(self.n_jobs):
-            return pd.concat([self._value(X.iloc[rows], stated.iloc[rows], coverage) for rows in batches])
+            estimate, error_features = self.blend_.predict(encoded, own)
+            half = self.blend_.half_widths(error_features, widening, extra_error, coverage)
+        table = pd.DataFrame(np.exp(np.c_[estimate, estimate - half, estimate + half]), homes.index, FIGURES)
+        return table.assign(warning=cells.true_names(reasons, "; ").astype("str").array)
 
     @step("Finding comparable sales")
     def comparables(self, X: pd.DataFrame, n: int = 5) -> pd.DataFrame:
@@ -165,23 +173,16 @@ class Valuer(RegressorMixin, BaseEstimator):
         """
         if n < 1:
             raise InputError(f"n must be at least 1, not {n}.")
-        X = as_listings(X)
-        new = self._plausible(self._stated(X))
         # An equal price helps to tell the home itself from its twins. No estimate may use it.
-        if "price" in X:
-            X["price"] = pd.to_numeric(X["price"], errors="coerce").astype(float)
-        own, dated = self.known_.find(_beside(new, X, "listing_id", "price")), self._dated(new)
-        encoded = self.blend_.encoder_.transform(dated)
-        found = self.past_sales_.comparables(dated, encoded, own, n)
-        sales, price = self.history_.iloc[found["row"]], self.price_[found["row"]]
+        _, homes, encoded, own = self._prepare(X, "price")
+        found = self.past_sales_.comparables(homes, encoded, own, n)
+        position, row, rank = map(found.pop, ["position", "row", "rank"])
         level = self.blend_.market_.index_.level
-        moved = level(encoded.years[found["position"]]) - level(self.blend_.listings_.years[found["row"]])
-        table = pd.DataFrame({"comparable": sales.index, "price": price, "adjusted_price": price * np.exp(moved)})
-        details = sales[[name for name in COLUMNS if name in sales and name not in FREE_TEXT]]
-        parts = [table, found[["km", "close"]], self.ids_.iloc[found["row"]], details]
-        ranks = [X.index[found["position"]], found.groupby("position").cumcount() + 1]
-        table = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
-        return table.set_axis(pd.MultiIndex.from_arrays(ranks, names=["listing", "rank"]))
+        moved = level(encoded.years[position]) - level(self.blend_.listings_.years[row])
+        sales = self.sales_.iloc[row].reset_index(drop=True)
+        sales.insert(2, "adjusted_price", sales["price"] * np.exp(moved))
+        table = pd.concat([sales.iloc[:, :3], found, sales.iloc[:, 3:]], axis=1)
+        return table.set_index([homes.index[position].rename("listing"), rank])
 
     @step("Explaining the values")
     def explain(self, X: pd.DataFrame) -> pd.DataFrame:
@@ -199,11 +200,9 @@ class Valuer(RegressorMixin, BaseEstimator):
         >>> np.allclose(valuer.explain(sales[:2]).sum(axis=1), valuer.predict(sales[:2]))
         True
         """
-        X = as_listings(X)
-        new = self._plausible(self._stated(X))
-        if not len(X):
-            return pd.DataFrame(columns=[TYPICAL, *self.columns_], index=X.index, dtype=float)
-        own, homes = self.known_.find(_beside(new, X, "listing_id")), self._dated(new)
+        _, homes, encoded, own = self._prepare(X)
+        if not len(own):
+            return pd.DataFrame(columns=[TYPICAL, *self.columns_], index=homes.index, dtype=float)
         encoder, known = self.blend_.encoder_, self.blend_.listings_
         search = HomeSearch(known, {}, known.stand_in_for_map)
         where_and_when = ["date", "region", "address", *encoder.positions_.columns_]
@@ -214,23 +213,27 @@ class Valuer(RegressorMixin, BaseEstimator):
                 return np.exp(self.blend_.predict(encoder.transform(made_up), own[rows][owners])[0])
 
             block = homes.iloc[rows].reset_index(drop=True)
-            typical = typical_homes(block, details, search.nearest(encoder.transform(block), N_TYPICAL))
+            typical = typical_homes(block, details, search.nearest(encoded.take(rows), N_TYPICAL))
             return parts_of_value(block, typical, value)
 
         # Each home is valued up to twice for each column.
-        batches = gen_batches(len(X), 1 + BATCH_ROWS // (2 * len(self.columns_)))
+        batches = gen_batches(len(own), 1 + BATCH_ROWS // (2 * len(self.columns_)))
         with on_cores(self.n_jobs):
-            return pd.concat(map(parts, batches)).set_axis(X.index)
+            return pd.concat(map(parts, batches)).set_axis(homes.index)
 
     def absent_columns(self, X: pd.DataFrame) -> list[str]:
         """The columns in use that `X` lacks or leaves wholly blank, the date aside."""
         filled = X.dropna(axis=1, how="all")
         return [name for name in self.columns_ if name != "date" and name not in filled]
 
-    def _stated(self, X: pd.DataFrame) -> pd.DataFrame:
-        """The listings in the history's columns, once the batch as a whole has passed its checks."""
+    def _prepare(self, X: pd.DataFrame, *clues: str) -> tuple[pd.DataFrame, pd.DataFrame, Encoded, np.ndarray]:
+        """Check the listings, and give them as stated, as valued and encoded, with the home that each repeats.
+
+        `clues` are columns beside the id and the model's own that may tell which home that is.
+        """
         check_is_fitted(self)
-        if len(X) and not set(self.columns_) - set(self.absent_columns(X)) - {"date"}:
+        X = as_listings(X)
+        if len(X) and set(self.columns_) <= {"date", *self.absent_columns(X)}:
             raise InputError(
                 "The new listings share no useful column with the history, which has "
                 f"{', '.join(self.columns_[:15])}. Read both with read_listings, and the same columns."
@@ -239,26 +242,12 @@ class Valuer(RegressorMixin, BaseEstimator):
             raise InputError("The new listings' dates could be day or month first. Read them with read_listings.")
         stated = in_types_of(self.history_, X)
         self.units_.check(stated, X.attrs)
-        return stated
-
-    def _plausible(self, stated: pd.DataFrame) -> pd.DataFrame:
-        return without_impossible_values(stated, self.history_.iloc[evenly(len(self.history_), 30_000)])
-
-    def _dated(self, new: pd.DataFrame) -> pd.DataFrame:
-        if self.valuation_date_ is None:
-            return new
-        is_own = new["date"].notna() & (self.valuation_date is None)
-        return new.assign(date=new["date"].where(is_own, self.valuation_date_))
-
-    def _value(self, X: pd.DataFrame, stated: pd.DataFrame, coverage: float) -> pd.DataFrame:
-        new = self._plausible(stated)
-        listings = self.blend_.encoder_.transform(self._dated(new))
-        estimate, error_features = self.blend_.predict(listings, self.known_.find(_beside(new, X, "listing_id")))
-        widening, extra_error, reasons = self.novelty_.assess(stated, new, listings)
-        intervals = self.blend_.intervals_
-        half = intervals.half_widths(error_features, widening, extra_error, coverage) if intervals else np.nan
-        table = pd.DataFrame({"estimate": estimate, "low": estimate - half, "high": estimate + half}, X.index)
-        return np.exp(table).assign(warning=cells.true_names(reasons, "; ").astype("str").array)
+        homes = without_impossible_values(stated, self.history_.iloc[evenly(len(self.history_), MARKET_ROWS)])
+        own = self.known_.find(_beside(homes, X, "listing_id", *clues))
+        if self.valuation_date_:
+            has_own_date = homes["date"].notna() & (self.valuation_date is None)
+            homes["date"] = homes["date"].where(has_own_date, self.valuation_date_)
+        return stated, homes, self.blend_.encoder_.transform(homes), own
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -10,8 +10,7 @@ from analysis_lib.models.kmeans import OrderedKMeans
 from analysis_lib.models.validation import Fold
 from analysis_lib.parallel import parallel_map
 from analysis_lib.studies.spain.price_test import changes_from
-from analysis_lib.valuation.area_levels import AreaLevels
-from analysis_lib.valuation.submarkets import AreaMap, choose_k
+from analysis_lib.valuation.submarkets import AreaLevels, AreaMap, choose_k
 
 SUBMARKETS, REGIONS = "Submarkets", "The file's regions"
 
