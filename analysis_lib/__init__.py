@@ -23,7 +23,7 @@ _HOMES = {
     "KerasMLP": "models.mlp",
     "ClusterMeans": "models.cluster_means",
     "Valuer": "valuation.valuer",
-    "value_listings": "valuation.new_listings",
+    "value_listings": "valuation.appraisal",
     "appraise": "valuation.appraisal",
     "Hedonic": "valuation.baselines",
     "OnListings": "valuation.baselines",

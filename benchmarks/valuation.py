@@ -42,7 +42,7 @@ def compare(market: str) -> dict[str, Any]:
     valuer, seconds, _ = measure(lambda: Valuer(n_jobs=2).fit(train, train["price"]))
     ours = scored(valuer, test)
     return {
-        "Data": market + ", set aside" * (market in SET_ASIDE),
+        "Data": f"{market}, set aside" if market in SET_ASIDE else market,
         "AutoGluon": f"{peer['log_rmse']:.4f}",
         "Valuer": f"{ours['log_rmse']:.4f}",
         "Change": f"{ours['log_rmse'] / peer['log_rmse'] - 1:+.1%}",

@@ -52,7 +52,7 @@ def test_the_search_equals_sorting_all_the_distances_and_skips_the_home_itself(l
 def test_the_index_follows_the_market_and_carries_only_what_lasts(path, next_half_year):
     random = np.random.default_rng(0)
     years, grid = random.uniform(0, 5, 20_000), np.linspace(0.1, 4.9, 50)
-    index = MarketIndex().fit(years, path(years) + random.normal(0, 0.1, 20_000))
+    index = MarketIndex(years, path(years) + random.normal(0, 0.1, 20_000))
     assert np.std(index.level(grid) - path(grid)) < 0.006
     rise = np.diff(index.level(np.array([5, 5.5])))[0]
     assert rise == pytest.approx(next_half_year, abs=0.012)

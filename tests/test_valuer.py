@@ -11,9 +11,9 @@ from sklearn.model_selection import cross_val_score
 
 from analysis_lib import InputError, Valuer, ratio_study, read_listings
 from analysis_lib.listings.repeats import home_groups
+from analysis_lib.valuation.appraisal import value_listings
 from analysis_lib.valuation.features import ListingEncoder
 from analysis_lib.valuation.linear import MOST_COLUMNS, most_telling
-from analysis_lib.valuation.new_listings import value_listings
 from analysis_lib.valuation.novelty import UnusualHomeWarning
 from tests.simulated import simulate
 
@@ -93,7 +93,7 @@ def test_a_missing_column_neither_biases_nor_narrows(valuer, new, lacking, how):
         if how == "absent"
         else new.assign(**{lacking: new[lacking].where((new.index >= 750) & (how != "blank"))})
     )
-    assert valuer.absent_columns(X) == [lacking] * (how != "half blank")
+    assert valuer.absent_columns(X) == ([] if how == "half blank" else [lacking])
     assert abs(errors(valuer, X, new["price"])[:750].mean()) < 0.02
     assert covered(valuer, X, new["price"].where(new.index < 750)) * 2 == pytest.approx(0.9, abs=0.04)
 

@@ -66,10 +66,10 @@ def _details(home: pd.DataFrame, parts: pd.Series, units: Units) -> str:
 
 def _parts(parts: pd.Series, estimate: float, units: Units) -> str:
     decimals = decimals_of(estimate)
-    moves = parts.iloc[1:].round(decimals).loc[lambda part: part != 0].sort_values(key=np.abs, ascending=False)
-    shown = dict(moves.iloc[:MOST_PARTS].rename(label))
+    moves = parts[1:].round(decimals).loc[lambda part: part != 0].sort_values(key=np.abs, ascending=False)
+    shown = dict(moves[:MOST_PARTS].rename(label))
     if len(moves) > MOST_PARTS:
-        shown["All other details"] = moves.iloc[MOST_PARTS:].sum()
+        shown["All other details"] = moves[MOST_PARTS:].sum()
     steps = [(name, ("−" if move < 0 else "+") + money(abs(move), units, decimals)) for name, move in shown.items()]
     # The typical home takes up the rounding, so that the column adds up as printed.
     typical = money(round(estimate, decimals) - moves.sum(), units, decimals)
@@ -102,7 +102,8 @@ def _map(home: pd.DataFrame, similar: pd.DataFrame) -> str:
     # The ring is 100 pixels out. Sales within 12 pixels, as in one building, share a dot.
     pixels = (100 * km / ring / 12).round() * 12
     marks = "".join(
-        f'<circle cx="{x}" cy="{y}" r="4" fill="#0072B2"/><text x="{x + 6}" y="{y + 4}">{",".join(map(str, ranks))}</text>'
+        f'<circle cx="{x}" cy="{y}" r="4" fill="#0072B2"/>'
+        f'<text x="{x + 6}" y="{y + 4}">{",".join(map(str, ranks))}</text>'
         for (x, y), ranks in pixels.groupby(list(pixels)).groups.items()
     )
     svg = (

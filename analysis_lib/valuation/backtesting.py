@@ -102,10 +102,10 @@ def later_periods(sales: pd.DataFrame, groups: pd.Series, n: int, freq: str | No
     A home that sells in the period is taken out of its past.
     """
     homes, folds = groups[sales.index].to_numpy(), {}
-    if n and "date" in sales and sales["date"].notna().mean() > 0.5:
+    if n and "date" in sales and sales["date"].count() > len(sales) / 2:
         period = periods_of(sales["date"], freq)
-        for last in period.dropna().drop_duplicates().sort_values().iloc[-n:]:
-            is_next = (period == last).to_numpy()
+        for last in sorted(period.dropna().unique())[-n:]:
+            is_next = period == last
             folds[str(last)] = (
                 np.flatnonzero((period < last) & ~np.isin(homes, homes[is_next])),
                 np.flatnonzero(is_next),

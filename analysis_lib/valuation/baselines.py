@@ -43,7 +43,7 @@ class OnListings(RegressorMixin, BaseEstimator):
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
         self.inputs_ = model_inputs(X, np.asarray(y, float))[0]
-        self.regressor_ = clone(self.regressor).fit(self._table(self.inputs_), np.log(np.asarray(y, float)))
+        self.regressor_ = clone(self.regressor).fit(self._table(self.inputs_), np.log(y))
         return self
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:

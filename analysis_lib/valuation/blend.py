@@ -93,7 +93,7 @@ class Blend:
             )
         scale = self.scale_.predict(features) * widening
         usual = self.conformal_.predict_int(np.zeros(len(scale)), sigmas=scale, confidence=coverage)[:, 1]
-        return np.hypot(usual, norm.ppf((1 + coverage) / 2) * extra)
+        return np.hypot(usual, norm.interval(coverage)[1] * extra)
 
 
 def _weights(errors: np.ndarray, prior: np.ndarray, pull: float) -> np.ndarray:

@@ -38,12 +38,12 @@ class Comparables:
 
     def per_home(self, values: np.ndarray) -> np.ndarray:
         """Each home's mean over its rows."""
-        return np.float32(np.bincount(self.homes, values) / np.bincount(self.homes))
+        return np.bincount(self.homes, values) / np.bincount(self.homes)
 
 
 def neighbour_features(neighbours: dict[str, Neighbours], premium: np.ndarray, price: np.ndarray) -> Features:
     """Summaries of the neighbours' `premium` and `price`, which are given for each home and centre on 0."""
-    features = {}
+    features: Features = {}
     for kind, found in neighbours.items():
         first, *_, last = np.log(found.distances.clip(1e-3, OUT_OF_REACH)).T
         features |= {(Role.PREMIUM, f"{kind} {n}"): found.mean(premium, n) for n in RINGS}

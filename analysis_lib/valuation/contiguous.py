@@ -19,8 +19,7 @@ LEAST_ISLAND = 0.01
 
 def cell_centres(points: np.ndarray, n_cells: int, seed: int) -> np.ndarray:
     """The centres of up to `n_cells` cells, none empty. Unlike k-means' own, they are small where points are dense."""
-    random = np.random.default_rng(seed)
-    points = random.permutation(points)[evenly(len(points), SETTLING_POINTS)]
+    points = np.random.default_rng(seed).permutation(points)[evenly(len(points), SETTLING_POINTS)]
     centres = distinct_rows(points)[0][:n_cells]
     for _ in range(SETTLING_STEPS):
         centres = pd.DataFrame(points).groupby(KDTree(centres).query(points)[1]).mean().to_numpy()
@@ -38,7 +37,7 @@ def borders(centres: np.ndarray) -> np.ndarray:
 
 
 def _lengths(centres: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(centres[pairs[:, 0]] - centres[pairs[:, 1]], axis=1)
+    return np.hypot(*np.ptp(centres[pairs], axis=1).T)
 
 
 def gaps(centres: np.ndarray, pairs: np.ndarray, cell: np.ndarray, distance: np.ndarray) -> np.ndarray:
@@ -84,5 +83,5 @@ def merge_neighbours(values: np.ndarray, weights: np.ndarray, pairs: np.ndarray,
         beside.append({})
         for other in (beside[a].keys() | beside[b].keys()) - merged:
             border(len(means) - 1, other, beside[a].get(other, True) and beside[b].get(other, True))
-        labelings.append(np.where((labelings[-1] == a) | (labelings[-1] == b), len(means) - 1, labelings[-1]))
+        labelings.append(np.where(np.isin(labelings[-1], [a, b]), len(means) - 1, labelings[-1]))
     return np.array(labelings[::-1])

@@ -51,12 +51,12 @@ def valuations(
             train = inliers
         model = PriceModel(listings.take(train), y[train], homes[train], QUICK, seed)
         members, error_features = model.predict(listings.take(test))
-        return pd.DataFrame(error_features, test).assign(estimate=members["correction"].to_numpy())
+        return pd.DataFrame(error_features, test).assign(estimate=members["correction"].array)
 
     found = pd.concat(parallel_map(value, group_folds(homes, 6 if len(y) < 30_000 else 4, seed))).sort_index()
     estimate, error_features = found.pop("estimate"), found.to_numpy()
     gap = estimate.to_numpy() - y
-    priced = np.flatnonzero(~np.isnan(gap))
+    priced = np.flatnonzero(np.isfinite(gap))
     sample = priced[evenly(len(priced), SCALE_ROWS)]
     # Underpriced fakes would inflate the usual error, so the far low side counts for little.
     errors = np.minimum(gap[sample], np.quantile(np.abs(gap[sample]), 0.85))

@@ -26,7 +26,7 @@ def typical_homes(homes: pd.DataFrame, details: pd.DataFrame, neighbours: Neighb
         if cells.is_text(values):
             counts = by_home.value_counts()
             # A word that no two neighbours share is not typical of them.
-            usual = counts[counts > 1].reset_index(level=1).iloc[:, 0].groupby(level=0).first()
+            usual = counts[counts > 1].reset_index(level=1)[name].groupby(level=0).first()
         else:
             usual = by_home.quantile(0.5, interpolation="lower")
         typical[name] = usual.reindex(homes.index).astype(values.dtype)

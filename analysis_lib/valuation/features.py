@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 
 from analysis_lib.listings import cells
@@ -45,8 +46,12 @@ class Encoded(NamedTuple):
     def take(self, rows: np.ndarray | slice) -> Encoded:
         return Encoded(self.numbers.iloc[rows], self.codes.iloc[rows], self.points[rows])
 
+    def known_codes(self) -> pd.DataFrame:
+        """The codes, with NaN for `UNKNOWN`."""
+        return self.codes.mask(self.codes == UNKNOWN)
+
     @property
-    def has_map(self) -> bool:
+    def has_map(self) -> np.bool:
         """Whether most of the listings have a position."""
         return np.isfinite(self.points).mean() > 0.5
 
@@ -73,7 +78,7 @@ class ListingEncoder(TransformerMixin):
         keys = self._keys(X)
         self.values_ = {name: pd.Index(key.dropna().unique()) for name, key in keys.items()}
         self.often_blank_ = {name for name, key in keys.items() if key.isna().sum() >= BLANKS_TO_LEARN}
-        self.positions_ = Positions(X, {name: self.values_[name].get_indexer(key) for name, key in keys.items()})
+        self.positions_ = Positions(X, keys)
         return self
 
     def transform(self, X: pd.DataFrame) -> Encoded:
@@ -81,7 +86,7 @@ class ListingEncoder(TransformerMixin):
         codes = {name: known.get_indexer(keys[name]) for name, known in self.values_.items()}
         for name in self.often_blank_:
             codes[name][keys[name].isna()] = len(self.values_[name])
-        points = self.positions_.transform(X, codes)
+        points = self.positions_.transform(X, keys)
         rows = range(len(X))
         return Encoded(
             pd.DataFrame(self._numbers(X), rows, dtype=np.float32), pd.DataFrame(codes, rows, dtype=np.int32), points
@@ -109,6 +114,11 @@ class ListingEncoder(TransformerMixin):
             if "region" not in keys:
                 keys["region"] = words.str.replace(r"^.*,\s*([^,]+,[^,]+)$|^[^,]*,\s*([^,]+)$", r"\1\2", regex=True)
         return keys
+
+
+def side_by_side(*parts: ArrayLike) -> np.ndarray:
+    """Columns and tables as one array, in single precision."""
+    return np.column_stack([np.asarray(part, np.float32) for part in parts])
 
 
 def as_floats(column: pd.Series) -> np.ndarray:

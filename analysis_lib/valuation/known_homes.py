@@ -40,9 +40,7 @@ class KnownHomes:
 def _keys(listings: pd.DataFrame) -> dict[str, np.ndarray]:
     details = row_keys(listings.drop(columns=["listing_id", "price", "date"], errors="ignore"))
     keys = text_keys(listings)
-    if "price" in listings:
-        price = pd.to_numeric(listings["price"], errors="coerce").astype(float)
-        keys["priced details"] = details ^ pd.util.hash_array(price.to_numpy())
-    if "date" in listings:
-        keys["details and date"] = details ^ pd.util.hash_array(listings["date"].to_numpy())
+    for name, kind in {"price": "priced details", "date": "details and date"}.items():
+        if name in listings:
+            keys[kind] = details ^ pd.util.hash_array(pd.to_numeric(listings[name], errors="coerce").to_numpy(float))
     return keys | {"details": details}

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
 from analysis_lib.listings import cells
@@ -48,16 +48,13 @@ def price_leaks(listings: pd.DataFrame, price: np.ndarray) -> dict[str, str]:
         sizes["size"] = sizes["area"].fillna(sizes["land_area"])
     # The file's own size column may have gone unrecognised, so its numbers are tried as sizes too.
     # Of a size and a price per size, the size is the one with fewer distinct values.
-    varied = list(numbers.nunique().loc[lambda counts: counts > LEAST_ROWS].sort_values(kind="stable").index)
+    varied = numbers.nunique().loc[lambda counts: counts > LEAST_ROWS].sort_values(kind="stable").index
     for divisor, size in [*sizes.items(), *numbers[varied[-20:]].items()]:
         if divisor not in leaks:
             per_size = y / size.where(size > 0).to_numpy()
-            found = [
-                name
-                for name in varied
-                if name != divisor and name not in leaks and _is_worked_out(numbers[name], per_size, rising=True)
-            ]
-            leaks |= dict.fromkeys(found, f"is the price divided by {divisor}")
+            for name in varied.difference([divisor, *leaks], sort=False):
+                if _is_worked_out(numbers[name], per_size, rising=True):
+                    leaks[name] = f"is the price divided by {divisor}"
     return leaks
 
 
@@ -73,9 +70,7 @@ def _numbers_in(column: pd.Series) -> pd.Series:
         numbers = re.findall(r"[0-9](?:[0-9.,]*[0-9])?", cell)
         return [max((to_number(digits, mark) for digits in numbers), default=np.nan)]
 
-    return read_prices(column)["price"].fillna(
-        cells.parse_distinct(column, largest, ["number"])["number"].astype(float)
-    )
+    return read_prices(column)["price"].fillna(cells.parse_distinct(column, largest, ["n"])["n"].astype(float))
 
 
 def _telling(column: pd.Series, amount: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -122,7 +117,7 @@ def _has_fixed_rates(log_rates: np.ndarray) -> bool:
 def _rank_correlation(a: np.ndarray, b: np.ndarray) -> float:
     if len(a) < LEAST_ROWS or not (np.ptp(a) and np.ptp(b)):
         return 0.0
-    return np.corrcoef(rankdata(a), rankdata(b))[0, 1]
+    return spearmanr(a, b).statistic
 
 
 def _is_price_band(column: pd.Series, price: pd.Series) -> bool:
@@ -145,7 +140,7 @@ def label_leaks(listings: pd.DataFrame, labels: pd.Series) -> dict[str, str]:
     half = y.groupby(y).cumcount() % 2
     leaks = {}
     for name in listings.columns.difference(["label", "price"], sort=False):
-        values = listings.loc[known, name].reset_index(drop=True)
+        values = listings.loc[known, name]
         if not cells.is_text(values) and values.nunique() > 20:
             values = values.rank(pct=True).mul(20).round()
         values = pd.Series(pd.factorize(values)[0])

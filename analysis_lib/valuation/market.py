@@ -10,7 +10,7 @@ from analysis_lib.listings.columns import AREAS
 from analysis_lib.parallel import parallel_map
 from analysis_lib.sampling import evenly
 from analysis_lib.valuation.comparables import Comparables, neighbour_features
-from analysis_lib.valuation.features import UNKNOWN, Encoded, Role
+from analysis_lib.valuation.features import Encoded, Role, side_by_side
 from analysis_lib.valuation.linear import MOST_ROWS, LinearTerms, Ridge, most_telling
 from analysis_lib.valuation.market_index import MarketIndex
 from analysis_lib.valuation.neighbours import Neighbours
@@ -40,13 +40,13 @@ class Market:
         self.price_ = comparables.per_home(plain + premium)
         premium = premium.clip(*np.quantile(premium, [0.002, 0.998]))
         self.premium_, self.plain_spread_ = comparables.per_home(premium), plain.std() + 1e-6
-        self.numbers_ = np.argsort(-self.effects_[self.terms_.numbers_].to_numpy())[:MOST_NUMBERS]
-        self.categories_ = _by_strength(listings.codes, premium, homes)[:MOST_CATEGORIES]
+        self.numbers_ = np.argsort(-self.effects_[self.terms_.numbers_])[:MOST_NUMBERS]
+        self.categories_ = _by_strength(listings.known_codes(), premium, homes)[:MOST_CATEGORIES]
         rows = comparables.rows
         sample = np.arange(len(rows))[evenly(len(rows), n_to_learn)]
         candidates = _pooled(comparables.around(listings.take(rows[sample]), sample))
         self.similarity_ = Similarity(
-            self._traits(listings, terms)[rows], self.premium_, sample, candidates, len(self.numbers_)
+            self._traits(listings, terms)[rows], self.premium_.astype("f4"), sample, candidates, len(self.numbers_)
         )
         return self
 
@@ -66,15 +66,15 @@ class Market:
         if not listings.has_map:
             # The most telling category stands in for the map, along with the named place or else the next.
             residuals = y[rows] - Ridge().fit(terms[rows], y[rows], self.terms_.scales_).predict(terms[rows])
-            ranked = _by_strength(sample.codes.drop(columns=list(self.terms_.flags_)), residuals, homes[rows])
+            ranked = _by_strength(sample.known_codes().drop(columns=list(self.terms_.flags_)), residuals, homes[rows])
             places = [ranked[0], "region"] if "region" in ranked else ranked[:2]
         self.comparables_ = Comparables(listings, homes, places)
 
         # Each home is compared with its surroundings, or the attributes of dear areas would get the credit for them.
         near = self.comparables_.searches["near"].nearest(sample, N_SURROUNDING, homes[rows])
         centre = terms.mean(axis=0, dtype=float)
-        table = np.float32(np.c_[y, terms - centre])
-        within = np.float64(table[rows])
+        table = side_by_side(y, terms - centre)
+        within = table[rows].astype(float)
         for weight, home in zip(near.weights(N_SURROUNDING).T, near.homes.T, strict=True):
             within -= weight[:, None] * table[self.comparables_.rows[home]]
         target, X = within[:, 0], within[:, 1:]
@@ -84,8 +84,8 @@ class Market:
 
         self.slopes_ = np.where(self.terms_.sources_ == "date", 0, slopes)
         self.intercept_ = y.mean() - centre @ self.slopes_
-        self.index_ = MarketIndex().fit(sample.years, terms[rows] @ (slopes - self.slopes_) + residuals)
-        parts = pd.DataFrame((terms[evenly(len(y), 2_000)] * self.slopes_).T)
+        self.index_ = MarketIndex(sample.years, terms[rows] @ (slopes - self.slopes_) + residuals)
+        parts = pd.DataFrame(terms[evenly(len(y), 2_000)] * self.slopes_).T
         # How far each column moves the plain price, as a standard deviation.
         self.effects_ = parts.groupby(self.terms_.sources_).sum().std(axis=1)
         return terms, y - self.index_.level(listings.years) - self._plain(terms)
@@ -109,11 +109,12 @@ class Market:
 
     def _traits(self, listings: Encoded, terms: np.ndarray) -> np.ndarray:
         """The position in steps, then standard scores, and then categories whose values lie far apart."""
-        codes = listings.codes[self.categories_]
         position, plain = listings.points / self.comparables_.km, self._plain(terms) / self.plain_spread_
         # Flats of exactly one size are often in one building.
         sizes = 100 * listings.numbers.filter(AREAS)
-        return np.float32(np.c_[position, plain, terms[:, self.numbers_], sizes, 10 * codes.mask(codes == UNKNOWN)])
+        return side_by_side(
+            position, plain, terms[:, self.numbers_], sizes, 10 * listings.known_codes()[self.categories_]
+        )
 
 
 def winsorised(residuals: np.ndarray) -> np.ndarray:
@@ -132,8 +133,7 @@ def _by_strength(codes: pd.DataFrame, values: np.ndarray, homes: np.ndarray) -> 
     own = pd.Series(values[first])
 
     def leave_one_out_error(name: str) -> float:
-        code = codes[name].to_numpy()[first]
-        groups = own.groupby(np.where(code == UNKNOWN, np.nan, code))
+        groups = own.groupby(codes[name].to_numpy()[first])
         # Dividing by the whole count draws the others' mean towards 0.
         others = (groups.transform("sum") - own) / groups.transform("size")
         return own.sub(others, fill_value=0).pow(2).sum()

@@ -1,11 +1,9 @@
 """How the market moved over the history, and where it is likely to go next."""
 
 from itertools import product
-from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import softmax
 
@@ -28,29 +26,28 @@ LEAST_DRIFT = 0.05
 class MarketIndex:
     """A smooth index of log prices by date, continued with a damped trend and the seasons. Dates are in years."""
 
-    def fit(self, years: np.ndarray, prices: np.ndarray) -> Self:
+    def __init__(self, years: np.ndarray, prices: np.ndarray) -> None:
         """Learn from log `prices` with the homes' own qualities taken out."""
-        dated = ~np.isnan(years)
-        self.slope_, self.weights_, self.drift_ = 0, np.zeros_like(DAMPINGS), LEAST_DRIFT
-        self.years_, self.levels_, self.season_, self.span_ = [0], [0], np.zeros(4), (-np.inf, np.inf)
-        if dated.sum() < 2:
-            return self
-        years, prices = years[dated], pd.Series(prices[dated])
-        self.span_ = years.min(), years.max()
+        sales = pd.DataFrame({"year": years, "price": prices}).dropna()
+        self.years_ = self.levels_ = np.zeros(1)
+        self.season_, self.span_ = np.zeros(4), (-np.inf, np.inf)
+        self.slopes_, self.drift_ = np.zeros_like(DAMPINGS), LEAST_DRIFT
+        if len(sales) < 2:
+            return
+        self.span_ = np.nanmin(years), np.nanmax(years)
         # Periods are counted back from the newest sale, so that the last one is whole.
-        months, month = np.unique(-((years.max() - years) // MONTH), return_inverse=True)
-        period = month // np.ceil(len(months) / MOST_PERIODS)
-        self.years_ = pd.Series(years).groupby(period).mean().to_numpy()
-        means, counts = prices.groupby(period).agg(["mean", "size"]).to_numpy().T
-        self.levels_, self.season_, _ = smoothed(self.years_, means, noise_within(prices, period) / counts)
+        month = ((self.span_[1] - sales["year"]) // MONTH).rank(method="dense", ascending=False) - 1
+        period = month // (1 + month.max() // MOST_PERIODS)
+        self.years_, means = sales.groupby(period).mean().to_numpy().T
+        counts = sales.groupby(period).size().to_numpy()
+        self.levels_, self.season_, _ = smoothed(self.years_, means, noise_within(sales["price"], period) / counts)
         self.levels_ -= np.average(self.levels_, weights=counts)
         self._choose_damping()
-        return self
 
     def level(self, years: np.ndarray) -> np.ndarray:
         """The index at each date. With no date it is 0, the history's average."""
         ahead = (years - self.years_[-1]).clip(min=0)
-        trend = self._past(years) + self.slope_ * _damped(ahead) @ self.weights_
+        trend = self._past(years) + _damped(ahead) @ self.slopes_
         return np.nan_to_num(trend + waves(years) @ self.season_)
 
     def years_outside(self, years: np.ndarray) -> np.ndarray:
@@ -78,11 +75,11 @@ class MarketIndex:
         seen = origins + HORIZONS <= last + MONTH / 2
         moves = self._past(origins + HORIZONS) - self._past(origins)
         errors = (moves[..., None] - self._trend(origins)[..., None] * _damped(HORIZONS)) ** 2 / HORIZONS[:, None]
-        recency = np.broadcast_to(0.5 ** (last - origins), seen.shape)
-        variances = np.average(errors[seen], axis=0, weights=recency[seen]) + 1e-10
-        weights = (variances.min() / variances) ** 4
-        self.slope_, self.weights_ = float(self._trend(last)), weights / weights.sum()
-        self.drift_ = float(np.hypot(LEAST_DRIFT, np.sqrt(variances @ self.weights_)))
+        recency = np.where(seen, 0.5 ** (last - origins), 0)
+        variances = np.tensordot(recency / recency.sum(), errors) + 1e-10
+        weights = softmax(-4 * np.log(variances))
+        self.slopes_ = self._trend(last) * weights
+        self.drift_ = np.sqrt(LEAST_DRIFT**2 + variances @ weights)
 
 
 def _damped(ahead: np.ndarray) -> np.ndarray:
@@ -96,7 +93,7 @@ def waves(years: np.ndarray) -> np.ndarray:
     return np.c_[np.cos(angles), np.sin(angles)] / [1, 2, 1, 2]
 
 
-def noise_within(prices: pd.Series, period: ArrayLike) -> float:
+def noise_within(prices: pd.Series, period: pd.Series) -> float:
     """The variance of prices within a period. The overall variance counts as one more sale, in case none has two."""
     periods = prices.groupby(period)
     return (periods.var(ddof=0) @ periods.size() + prices.var()) / (len(prices) - periods.ngroups + 1) + 1e-8

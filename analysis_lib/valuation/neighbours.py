@@ -54,7 +54,7 @@ class HomeSearch:
         self.steps, self.place, self.km = steps, place, km
         self.has_map = np.isfinite(homes.points).any()
         sizes = homes.numbers.filter(steps.keys())
-        self.typical, self.range = sizes.median().fillna(0), (sizes.min().to_numpy(), sizes.max().to_numpy())
+        self.typical, self.range = sizes.median().fillna(0), sizes.quantile([0, 1]).to_numpy()
         points = self.points(homes)
         placed = np.flatnonzero(~np.isnan(points[:, 0]))
         # A tree cannot split equal points, and would search through them all.

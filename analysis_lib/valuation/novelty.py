@@ -29,7 +29,7 @@ class NoveltyDetector:
     """What the history covers: its words, ranges, map and dates."""
 
     def __init__(self, history: pd.DataFrame, listings: Encoded, market: Market) -> None:
-        self.market = market
+        self.index, self.premium_spread = market.index_, market.premium_.std()
         words = listings.codes.filter(history.select_dtypes("str").columns)
         self.worded = [name for name in words if name in CATEGORIES or not _is_open(words[name])]
         numbers = listings.numbers[history.select_dtypes("number").columns.drop(COORDINATES, errors="ignore")]
@@ -50,24 +50,24 @@ class NoveltyDetector:
 
         The listings are `stated` as given, `new` without their impossible values, and then encoded.
         """
-        was_impossible = (stated.notna() & new.isna()).reset_index(drop=True)
+        was_impossible = stated.notna() & new.isna()
         new_words = (listings.codes[self.worded] == UNKNOWN) & new[self.worded].notna().to_numpy(bool)
         # The model holds a number at the edge of its range, so whatever lies beyond is error.
         numbers = listings.numbers[self.effects.index]
         beyond = ((numbers - np.clip(numbers.to_numpy(), *self.range)).abs() / self.spread).fillna(0).clip(upper=10)
-        outside = (beyond[self.notable] > WELL_OUTSIDE) | was_impossible[self.notable]
+        outside = (beyond[self.notable] > WELL_OUTSIDE) | was_impossible[self.notable].to_numpy(bool)
         far, map_error = self._map(stated, new, listings)
         reasons = {
             "not a home": unwanted(stated.filter(["property_type"]), exclude={}).to_numpy() != "",
             **outside.add_suffix(" is outside the history's range"),
             **new_words.add_suffix(" is not in the history"),
             "far from any known home": far,
-            "the date is far outside the history's": self.market.index_.years_outside(listings.years) > LONG_YEARS,
+            "the date is far outside the history's": self.index.years_outside(listings.years) > LONG_YEARS,
             "most details are missing": new[self.filled].isna().mean(axis=1).to_numpy(float) > 0.5,
         }
-        widening = np.sqrt(1 + NEW_WORD_VARIANCE * new_words.to_numpy().sum(axis=1))
+        widening = np.sqrt(1 + NEW_WORD_VARIANCE * new_words.sum(axis=1).to_numpy(float))
         range_error = np.linalg.norm(beyond * self.effects, axis=1)
-        errors = [range_error, map_error, self.market.index_.forecast_error(listings.years)]
+        errors = [range_error, map_error, self.index.forecast_error(listings.years)]
         return widening, np.linalg.norm(errors, axis=0), pd.DataFrame(reasons)
 
     def _map(self, stated: pd.DataFrame, new: pd.DataFrame, listings: Encoded) -> tuple[np.ndarray, np.ndarray]:
@@ -79,7 +79,7 @@ class NoveltyDetector:
         if "latitude" in stated:
             km[(stated["latitude"].abs() > 1) & new["latitude"].isna()] = np.inf
         remoteness = 1 - np.exp(-(km - self.usual_km).clip(min=0) / (10 * self.usual_km))
-        return km > min(FAR_KM + self.usual_km, 10 * self.usual_km), 2 * self.market.premium_.std() * remoteness
+        return km > min(FAR_KM + self.usual_km, 10 * self.usual_km), 2 * self.premium_spread * remoteness
 
 
 def _is_open(codes: pd.Series) -> bool:

@@ -45,8 +45,8 @@ class PastSales:
                 if len(best) == n and (is_close[best].all() or len(rows) >= CHOICE * n):
                     break
             found += [(position, rows[i], rank, km[i], is_close[i]) for rank, i in enumerate(best, 1)]
-        types = {"position": int, "row": int, "rank": int, "km": float, "close": bool}
-        return pd.DataFrame(found, columns=list(types)).astype(types)
+        types = [("position", int), ("row", int), ("rank", int), ("km", float), ("close", bool)]
+        return pd.DataFrame(np.array(found, types))
 
     def _facts(self, listings: pd.DataFrame) -> dict[str, np.ndarray]:
         """What sales are compared on, as numbers. A word becomes its hash."""

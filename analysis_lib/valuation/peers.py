@@ -9,10 +9,10 @@ from analysis_lib.listings.columns import COORDINATES
 LEAST_PEERS = 5
 # The narrowest of these that has enough trusted listings gives a listing its peers.
 LIKENESS = [
-    ["place", "property_type", "bedrooms", "size"],
-    ["place", "property_type", "bedrooms"],
-    ["place", "property_type"],
-    ["place"],
+    ["region", "property_type", "bedrooms", "size"],
+    ["region", "property_type", "bedrooms"],
+    ["region", "property_type"],
+    ["region"],
     ["property_type", "bedrooms", "size"],
     ["property_type"],
     [],
@@ -41,18 +41,17 @@ def peer_prices(inputs: pd.DataFrame, price: pd.Series, trusted: pd.Series) -> p
         Their ``count``, their quartiles ``low``, ``median`` and ``high``, their ninth decile ``top``, and whether
         they are ``local``. Where peers are few, fewer details have to agree.
     """
-    traits = inputs.filter(["property_type", "bedrooms"])
-    if "region" in inputs:
-        traits["place"] = inputs["region"]
-    elif set(COORDINATES) <= set(inputs):
-        traits["place"] = (20 * inputs["latitude"]).round() * 10_000 + (20 * inputs["longitude"]).round()
+    traits = inputs.filter(["region", "property_type", "bedrooms"])
+    if "region" not in inputs and set(COORDINATES) <= set(inputs):
+        # Squares of about 5 km stand in for regions.
+        traits["region"] = (20 * inputs["latitude"]).round() * 10_000 + (20 * inputs["longitude"]).round()
     if "area" in inputs:
         traits["size"] = (np.log(inputs["area"]) / np.log(1.5)).round()
 
     peers = pd.DataFrame(np.nan, inputs.index, ["count", *QUANTILES, "local"])
     for names in dict.fromkeys(tuple(name for name in level if name in traits) for level in LIKENESS):
-        group = traits.groupby(list(names)).ngroup() if names else pd.Series(0, traits.index)
-        found = quantiles_of_others(price.where(trusted), group).assign(local=float("place" in names))
+        group = traits.groupby(list(names) or np.zeros(len(traits))).ngroup()
+        found = quantiles_of_others(price.where(trusted), group).assign(local=float("region" in names))
         is_settled = peers["count"].isna() & (found["count"] >= (LEAST_PEERS if names else 0))
         peers.loc[is_settled] = found[peers.columns]
     return peers.astype({"local": bool})
@@ -62,8 +61,8 @@ def quantiles_of_others(values: pd.Series, group: pd.Series) -> pd.DataFrame:
     """For each row, the `count` and the `QUANTILES` of the other values in its group."""
     code = group.fillna(-1).to_numpy(int) + 1
     known = np.flatnonzero(values.notna() & (code > 0))
-    known = known[np.lexsort([values.to_numpy()[known], code[known]])]
-    ordered, sizes = np.r_[values.to_numpy()[known], np.nan], np.bincount(code[known], minlength=code.max() + 1)
+    known = known[np.lexsort([values.iloc[known], code[known]])]
+    ordered, sizes = np.r_[values.iloc[known], np.nan], np.bincount(code[known], minlength=code.max() + 1)
     own = np.full(len(code), np.inf)
     own[known] = np.arange(len(known))
     start, count = (sizes.cumsum() - sizes)[code], sizes[code] - np.isfinite(own)

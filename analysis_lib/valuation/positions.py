@@ -17,14 +17,14 @@ _GRID_AXES = (
 class Positions:
     """Points in space, in km. A map grid's unit is taken to be the metre."""
 
-    def __init__(self, X: pd.DataFrame, codes: dict[str, np.ndarray]) -> None:
+    def __init__(self, X: pd.DataFrame, categories: dict[str, pd.Series]) -> None:
         """Find the coordinates, and the centres of the categories whose homes lie close together."""
         self.columns_ = COORDINATES if set(COORDINATES) <= set(X) else _grid_columns(X)
         points = pd.DataFrame(self.stated(X)).dropna()
         extent = _lengths(points - points.median()).mean()
         self.centres_ = []
-        for name, code in codes.items():
-            groups = points.groupby(np.where(code < 0, np.nan, code)[points.index])
+        for name, category in categories.items():
+            groups = points.groupby(category.array[points.index])
             from_centre = _lengths(points - groups.transform("mean"))
             radius = from_centre[groups[0].transform("size") > 1].mean()
             if radius < extent / 2 or (name == "region" and radius >= 0):
@@ -32,10 +32,10 @@ class Positions:
         # The most compact category has the first say.
         self.centres_.sort()
 
-    def transform(self, X: pd.DataFrame, codes: dict[str, np.ndarray]) -> np.ndarray:
+    def transform(self, X: pd.DataFrame, categories: dict[str, pd.Series]) -> np.ndarray:
         points = self.stated(X)
         for _, name, centres in self.centres_:
-            points = np.where(np.isnan(points), centres.reindex(codes[name]), points)
+            points = np.where(np.isnan(points), centres.reindex(categories[name]), points)
         return points
 
     def stated(self, X: pd.DataFrame) -> np.ndarray:

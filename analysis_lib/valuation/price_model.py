@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis_lib.sampling import evenly
 from analysis_lib.valuation.boosting import boost, boosted
-from analysis_lib.valuation.features import UNKNOWN, Encoded, Role
+from analysis_lib.valuation.features import UNKNOWN, Encoded, Role, side_by_side
 from analysis_lib.valuation.linear import MOST_ROWS, Ridge
 from analysis_lib.valuation.market import PLAIN, Market
 from analysis_lib.valuation.neighbours import NO_HOME
@@ -83,7 +83,7 @@ class PriceModel:
             members[member] = start + boosted(trees, table)
         members = members.clip(*self.range_)
         estimate, premium = members.iloc[:, -1], features[Role.PREMIUM].median(axis=1)
-        error_features = [
+        error_features = side_by_side(
             features[Role.RELIABILITY],
             listings.numbers.iloc[:, :NUMBERS_FOR_ERRORS],
             plain,
@@ -93,9 +93,9 @@ class PriceModel:
             np.abs(estimate - plain - premium),
             listings.numbers.isna().sum(axis=1),
             listings.codes == UNKNOWN,
-        ]
+        )
         level = self.centre_ + self.market_.index_.level(listings.years)
-        return members.add(level, axis=0), _side_by_side(error_features)
+        return members.add(level, axis=0), error_features
 
     def _linear(self, terms: np.ndarray, features: pd.DataFrame) -> np.ndarray:
         return features[PLAIN].to_numpy() + self.ridge_.predict(_linear_inputs(terms, features))
@@ -104,15 +104,14 @@ class PriceModel:
         self, member: str, listings: Encoded, features: pd.DataFrame, linear: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray | float]:
         """What a member's trees see, with the categories first, and the estimate from which they start."""
-        codes = listings.codes[self.categories_]
-        own = [codes.mask(codes == UNKNOWN), listings.numbers]
+        own = listings.known_codes()[self.categories_], listings.numbers
         if member == "columns":
             # Two more directions in which to cut the map.
             x, y, _ = listings.points.T
-            return _side_by_side([*own, features[PLAIN], x + y, x - y]), 0
+            return side_by_side(*own, features[PLAIN], x + y, x - y), 0
         # How far each premium puts the price from the linear estimate.
         gaps = features[Role.PREMIUM].add(features[PLAIN] - linear, axis=0)
-        return _side_by_side([*own, features, linear, gaps]), linear
+        return side_by_side(*own, features, linear, gaps), linear
 
     def _settings(self, member: str, effort: Effort, n_homes: int) -> dict[str, Any]:
         """LightGBM's settings. The total step is the same for any number of rounds, and smaller where homes are few."""
@@ -133,10 +132,6 @@ class PriceModel:
             "feature_fraction": 0.5,
             "lambda_l2": 10,
         }
-
-
-def _side_by_side(parts: list) -> np.ndarray:
-    return np.column_stack([np.asarray(part, np.float32) for part in parts])
 
 
 def _linear_inputs(terms: np.ndarray, features: pd.DataFrame) -> np.ndarray:

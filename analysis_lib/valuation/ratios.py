@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import permutation_test
+from scipy.stats import linregress, permutation_test
 
 from analysis_lib.errors import InputError
 from analysis_lib.listings.columns import COORDINATES
@@ -39,7 +39,7 @@ def ratio_study(estimate: ArrayLike, price: ArrayLike) -> pd.Series:
     >>> ratio_study([90, 200, 440], [100, 200, 400]).round(3).to_dict()
     {'median_ratio': 1.0, 'cod': 6.667, 'prd': 0.959, 'prb': 0.093}
     """
-    estimates, prices = (np.asarray(values, dtype=float).ravel() for values in (estimate, price))
+    estimates, prices = np.ravel(estimate).astype(float), np.ravel(price).astype(float)
     if len(estimates) != len(prices) or len(prices) < 2:
         raise InputError("A ratio study needs one estimate for each price, and at least two.")
     if not (np.isfinite(estimates + prices) & (estimates > 0) & (prices > 0)).all():
@@ -47,7 +47,7 @@ def ratio_study(estimate: ArrayLike, price: ArrayLike) -> pd.Series:
     ratios = estimates / prices
     median = np.median(ratios)
     doublings = np.log2((estimates / median + prices) / 2)
-    slope = np.cov(doublings, ratios / median)[0, 1] / doublings.var(ddof=1) if np.ptp(doublings) else np.nan
+    slope = linregress(doublings, ratios / median).slope if np.ptp(doublings) else np.nan
     return pd.Series(
         {
             "median_ratio": median,
@@ -78,7 +78,7 @@ def accuracy(scored: pd.DataFrame, by: Any) -> pd.DataFrame:
             "median_error": errors.median(),
             "within_10": errors.le(0.1).mean(),
             "within_20": errors.le(0.2).mean(),
-            "coverage": own["price"].between(own["low"], own["high"]).where(own["low"].notna()).astype(float).mean(),
+            "coverage": own["price"].between(own["low"], own["high"])[own["low"].notna()].mean(),
             **study.reindex(["cod", "prd", "prb"]),
             "trimmed": len(own) - len(kept),
         }

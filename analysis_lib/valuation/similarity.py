@@ -8,7 +8,7 @@ from analysis_lib.valuation.features import Features, Role
 from analysis_lib.valuation.neighbours import Neighbours
 
 # Distance counts on three scales, in steps: the building, the street and the district.
-MAP_SCALES = np.float32([0.03, 0.3, 3])
+MAP_SCALES = np.array([0.03, 0.3, 3], "f4")
 # The comparables' mean difference in each standard score is a feature, scaled to about the size of a premium.
 DIFFERENCE_SCALE = 5
 # A twin's log weight is this many times the first cost. Being large, it lets that cost be learned in few steps.

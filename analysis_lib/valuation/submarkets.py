@@ -70,7 +70,7 @@ def submarkets(listings: pd.DataFrame, k: int | None = None, *, seed: int = 0, *
     area = area.reindex(listings.index)
     for _, place in places.items():
         commonest = pd.DataFrame({"place": place, "area": area[located.index]}).value_counts().reset_index()
-        area = area.fillna(place.map(commonest.drop_duplicates("place").set_index("place")["area"]))
+        area = area.fillna(place.map(commonest.groupby("place")["area"].first()))
     return area.map(names).astype(pd.CategoricalDtype(names.tolist())).set_axis(given).rename("submarket")
 
 

@@ -111,9 +111,8 @@ class Valuer(RegressorMixin, BaseEstimator):
         self.history_, self.dropped_ = model_inputs(sales, price, self.guard)
         if self.history_.columns.empty:
             raise InputError("The listings have no column that describes the homes.")
-        self.columns_, self.valuation_date_ = list(self.history_), None
-        if "date" in self.columns_:
-            self.valuation_date_ = date or self.history_["date"].max()
+        self.columns_ = list(self.history_)
+        self.valuation_date_ = (date or self.history_["date"].max()) if "date" in self.history_ else None
         with on_cores(self.n_jobs):
             self.blend_ = Blend(self.history_, np.log(price), homes, self.random_state, self.calibrate)
         self.past_sales_ = PastSales(self.history_, self.blend_.listings_, homes, self.blend_.encoder_.positions_)
@@ -223,8 +222,8 @@ class Valuer(RegressorMixin, BaseEstimator):
 
     def absent_columns(self, X: pd.DataFrame) -> list[str]:
         """The columns in use that `X` lacks or leaves wholly blank, the date aside."""
-        filled = X.dropna(axis=1, how="all")
-        return [name for name in self.columns_ if name != "date" and name not in filled]
+        filled = {"date", *X.dropna(axis=1, how="all")}
+        return [name for name in self.columns_ if name not in filled]
 
     def _prepare(self, X: pd.DataFrame, *clues: str) -> tuple[pd.DataFrame, pd.DataFrame, Encoded, np.ndarray]:
         """Check the listings, and give them as stated, as valued and encoded, with the home that each repeats.

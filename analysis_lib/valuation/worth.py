@@ -54,6 +54,7 @@ def _places(rows: pd.DataFrame) -> pd.Series:
     """Squares of about a kilometre where there are many sales with coordinates, and otherwise regions."""
     place = rows.get("region", pd.Series("", rows.index)).fillna("")
     if set(COORDINATES) <= set(rows):
-        square = (100 * rows["latitude"]).round().astype("str") + (100 * rows["longitude"]).round().astype("str")
-        return square.fillna(place) if square.nunique() < len(rows) / 3 else place
+        square = rows["latitude"].round(2).astype("str") + " " + rows["longitude"].round(2).astype("str")
+        if square.nunique() < len(rows) / 3:
+            return square.fillna(place)
     return place

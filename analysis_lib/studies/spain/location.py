@@ -57,13 +57,13 @@ def location_errors(
     the booster's settings from `grid`, for raw coordinates and so in their favour. It also chooses among the
     `centre_counts`, and each way's number of trees. Then all of them are fitted.
     """
-    near, y, seed = near_repeats(X, groups), np.log(price.to_numpy()), booster.random_state
+    near, y, seed = near_repeats(X, groups), np.log(price.to_numpy()), booster.get_params()["random_state"]
     homes, place = near.to_numpy(), X[COORDINATES]
     # The constant leaves a column to fit on where the coordinates are all that there is.
     sizes = X.drop(columns=COORDINATES).assign(constant=0)
     untuned = LGBMRegressor(n_estimators=200, random_state=seed, n_jobs=1, verbose=-1)
 
-    def fitted(model: LGBMRegressor, location: Any, fold: Fold, stop: bool = False) -> tuple[float, LGBMRegressor]:
+    def fitted(model: LGBMRegressor, location: Any, fold: Fold, stop: bool = False) -> tuple[Any, LGBMRegressor]:
         """The error on the fold's held-out rows, and the model. With `stop`, those rows choose its number of trees."""
         rows, (train, test) = pd.DataFrame(np.c_[sizes, location]).add_prefix("x"), fold
         watch = {"eval_X": rows.iloc[test], "eval_y": y[test], "callbacks": [early_stopping(PATIENCE, verbose=False)]}
@@ -75,10 +75,10 @@ def location_errors(
         return cdist(scaled, OrderedKMeans(k, n_init=1, random_state=seed).fit(scaled[train]).cluster_centers_)
 
     def score(fold: Fold) -> dict[str, float]:
-        inner = tuple(fold[0][part] for part in group_folds(homes[fold[0]], 5, seed)[0])
+        fit, check = (fold[0][part] for part in group_folds(homes[fold[0]], 5, seed)[0])
         candidates = [clone(booster).set_params(**settings) for settings in ParameterGrid(grid)]
-        tuned = min(candidates, key=lambda model: fitted(model, place, inner, stop=True)[0])
-        k = min(centre_counts, key=lambda k: fitted(untuned, to_centres(k, inner[0]), inner)[0])
+        tuned = min(candidates, key=lambda model: fitted(model, place, (fit, check), stop=True)[0])
+        k = min(centre_counts, key=lambda k: fitted(untuned, to_centres(k, fit), (fit, check))[0])
         ways = {
             "No location": lambda _: place[[]],
             "Cluster label": lambda train: clone(clusterer).fit(X.iloc[train]).predict(X),
@@ -88,7 +88,7 @@ def location_errors(
         }
         errors = {}
         for name, way in ways.items():
-            n_trees = fitted(tuned, way(inner[0]), inner, stop=True)[1].best_iteration_
+            n_trees = fitted(tuned, way(fit), (fit, check), stop=True)[1].best_iteration_
             errors[name] = fitted(clone(tuned).set_params(n_estimators=n_trees), way(fold[0]), fold)[0]
         return errors | {UNTUNED: fitted(untuned, place, fold)[0]}
 
