@@ -160,7 +160,7 @@ def test_only_too_few_homes_make_held_out_estimates_blank():
 def test_a_detailed_backtest_takes_any_models_and_keeps_the_sales_labels():
     sales = TOWN[:300].set_axis(range(1_000, 1_300))
     test = backtest(sales, 1, "Q", models={"Valuer": Valuer(), "Line": Hedonic()}, details=True)
-    assert (test.periods, list(test.overall.index)) == (["2023Q4"], ["Valuer", "Line"])
+    assert (test.by_period["period"][0], list(test.overall.index)) == ("2023Q4", ["Valuer", "Line"])
     assert test.estimates["price"].equals(sales["price"][sales["date"] >= "2023-10"])
     assert by_segment(test.estimates)["price_band"]["sales"].sum() == len(test.estimates)
     assert backtest(sales, 0, details=True) is None

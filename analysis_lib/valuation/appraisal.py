@@ -100,7 +100,7 @@ class Appraisal(NamedTuple):
         if test:
             ours, errors = test.overall.loc[OURS], test.overall["median_error"]
             figures |= {**errors.add_prefix("median_error: "), **ours[["bias", "coverage"]]}
-            is_random = test.periods[0].startswith("random")
+            is_random = test.by_period["period"][0].startswith("random")
             how = "on random folds, for want of enough dates" if is_random else "from earlier sales alone"
             sentences.append(
                 "Valued {}, half of {sales:,.0f} sales came within {median_error:.1%} of their price, "

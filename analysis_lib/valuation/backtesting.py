@@ -25,9 +25,8 @@ LEAST_HOMES = MIN_ROWS + 5
 
 
 class Backtest(NamedTuple):
-    """The `periods` tested, each model's accuracy `overall` and `by_period`, and the valuer's `estimates`."""
+    """Each model's accuracy `overall` and `by_period`, and the valuer's `estimates`."""
 
-    periods: list[str]
     overall: pd.DataFrame
     by_period: pd.DataFrame
     estimates: pd.DataFrame
@@ -92,7 +91,7 @@ def backtest(
     scored = value_held_out(models, sales.set_axis(listings.index[sales.index]), folds, coverage)
     by_period = accuracy(scored, ["period", "model"]).reset_index()
     if details:
-        return Backtest(list(folds), accuracy(scored, "model"), by_period, scored[scored["model"] == OURS])
+        return Backtest(accuracy(scored, "model"), by_period, scored[scored["model"] == OURS])
     return by_period
 
 

@@ -105,4 +105,4 @@ def _weights(errors: np.ndarray, prior: np.ndarray, pull: float) -> np.ndarray:
     heavy = 1e4
     equations = np.vstack([scaled, pull * np.eye(len(prior)), np.full_like(prior, heavy)])
     weights = nnls(equations, np.r_[np.zeros_like(size), pull * prior, heavy])[0]
-    return weights / weights.sum()
+    return weights / sum(weights)

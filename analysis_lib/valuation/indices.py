@@ -73,7 +73,7 @@ def price_index(
     periods = pd.period_range(period.min(), period.max(), name="period")
     if len(periods) > MOST_PERIODS:
         raise InputError(f"The dates span {len(periods):,} periods, from {periods[0]}. Choose a longer freq.")
-    adjusted = _adjusted_prices(sales, period, homes.to_numpy())
+    adjusted = _adjusted_prices(sales, period, homes)
     noise = noise_within(adjusted, period)
     years = as_floats(periods.to_timestamp())
 
@@ -101,7 +101,7 @@ def price_index(
     return table.reset_index()
 
 
-def _adjusted_prices(sales: pd.DataFrame, period: pd.Series, homes: np.ndarray) -> pd.Series:
+def _adjusted_prices(sales: pd.DataFrame, period: pd.Series, homes: pd.Series) -> pd.Series:
     """Each sale's log price, less what its details and its surroundings are worth."""
     inputs = model_inputs(sales, sales["price"].to_numpy())[0]
     listings = ListingEncoder().fit_transform(inputs)

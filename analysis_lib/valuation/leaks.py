@@ -33,7 +33,7 @@ def price_leaks(listings: pd.DataFrame, price: np.ndarray) -> dict[str, str]:
     leaks = dict.fromkeys(identifier_columns(listings), "is an identifier")
     rows = evenly(len(listings), 2_000)
     sample, y = listings.iloc[rows].reset_index(drop=True), price[rows]
-    others = [name for name in sample if name not in COLUMNS and sample[name].dtype.kind != "M"]
+    others = [name for name in sample.select_dtypes(exclude="datetime") if name not in COLUMNS]
     numbers = pd.DataFrame({name: _numbers_in(sample[name]) for name in others}, sample.index)
     for name in others:
         if _is_worked_out(numbers[name], y) or _is_price_band(sample[name], pd.Series(y)):

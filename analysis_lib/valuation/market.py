@@ -38,6 +38,7 @@ class Market:
         terms, premium = self._fit_plain(listings, y, homes)
         plain, comparables = self._plain(terms), self.comparables_
         self.price_ = comparables.per_home(plain + premium)
+        # One wild price must not sway its neighbours.
         premium = premium.clip(*np.quantile(premium, [0.002, 0.998]))
         self.premium_, self.plain_spread_ = comparables.per_home(premium), plain.std() + 1e-6
         self.numbers_ = np.argsort(-self.effects_[self.terms_.numbers_])[:MOST_NUMBERS]

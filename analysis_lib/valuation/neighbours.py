@@ -56,7 +56,7 @@ class HomeSearch:
         sizes = homes.numbers.filter(steps.keys())
         self.typical, self.range = sizes.median().fillna(0), sizes.quantile([0, 1]).to_numpy()
         points = self.points(homes)
-        placed = np.flatnonzero(~np.isnan(points[:, 0]))
+        placed = np.flatnonzero(np.isfinite(points[:, 0]))
         # A tree cannot split equal points, and would search through them all.
         nudges = np.random.default_rng(0).normal(0, 1e-5, points[placed].shape)
         # The last number stands for a home that is not found.
@@ -79,7 +79,7 @@ class HomeSearch:
     def nearest(self, listings: Encoded, n: int, own_home: np.ndarray | int = NO_HOME) -> Neighbours:
         """The `n` nearest homes to each listing, other than its own."""
         points = self.points(listings)
-        placed = np.flatnonzero(~np.isnan(points[:, 0]))
+        placed = np.flatnonzero(np.isfinite(points[:, 0]))
         # Asking for neighbouring points in turn keeps the tree in the cache, and is over twice as fast.
         order = placed[KDTree(points[placed], balanced_tree=False).indices]
         distances, found = np.full((len(points), n + 1), np.inf, np.float32), np.full((len(points), n + 1), -1)

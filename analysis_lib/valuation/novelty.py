@@ -72,7 +72,7 @@ class NoveltyDetector:
 
     def _map(self, stated: pd.DataFrame, new: pd.DataFrame, listings: Encoded) -> tuple[np.ndarray, np.ndarray]:
         """Away from all known homes, the error rises to twice the spread between the history's own places."""
-        km, placed = np.zeros(len(new)), ~np.isnan(listings.points[:, 0])
+        km, placed = np.zeros(len(new)), np.isfinite(listings.points[:, 0])
         if not self.map:
             return km > 0, km
         km[placed] = self.map.query(listings.points[placed])[0]

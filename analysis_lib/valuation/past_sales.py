@@ -34,7 +34,7 @@ class PastSales:
         for position, point in enumerate(self.search.points(encoded)):
             home = {name: values[position] for name, values in facts.items()}
             for radius in (*RADII, None):
-                rows = np.sort(self.search.within(point, radius)) if radius else np.arange(len(self.homes))
+                rows = self.search.within(point, radius) if radius else np.arange(len(self.homes))
                 rows = rows[self.homes[rows] != own_homes[position]]
                 if "date" in self.limited:
                     rows = rows[self.facts["date"][rows] <= home["date"]]

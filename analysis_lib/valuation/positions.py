@@ -24,7 +24,7 @@ class Positions:
         extent = _lengths(points - points.median()).mean()
         self.centres_ = []
         for name, category in categories.items():
-            groups = points.groupby(category.array[points.index])
+            groups = points.groupby(category.to_numpy()[points.index])
             from_centre = _lengths(points - groups.transform("mean"))
             radius = from_centre[groups[0].transform("size") > 1].mean()
             if radius < extent / 2 or (name == "region" and radius >= 0):

@@ -100,7 +100,7 @@ def by_segment(scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
         common = values.value_counts().head(MOST_GROUPS).loc[lambda counts: counts >= LEAST_SALES].index
         if len(common) > 1:
             pooled = scored.assign(**{name: values.where(values.isin(common), "all others")})
-            tables[name] = accuracy(pooled, name).filter([*common, "all others"], axis=0)
+            tables[name] = accuracy(pooled, name).reindex([*common, "all others"]).dropna(how="all")
     return {name: table.drop(columns=["within_10", "within_20"]) for name, table in tables.items()}
 
 

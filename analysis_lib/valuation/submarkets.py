@@ -149,4 +149,4 @@ def choose_k(rows: pd.DataFrame, homes: pd.Series, seed: int) -> int:
         [drawn.model.error(drawn.premiums, area[drawn.cell], test) for area in drawn.labelings[:MOST_AREAS]]
     )
     gains = errors[0] - errors
-    return int(np.argmax(gains >= ENOUGH * gains.max())) + 1
+    return int(np.argmax(gains >= ENOUGH * max(gains))) + 1
