@@ -24,9 +24,9 @@ from analysis_lib import (
     read_source,
     value_listings,
 )
+from analysis_lib.valuation.appraisal import typed_home
 from analysis_lib.valuation.backtesting import later_periods, value_held_out
 from analysis_lib.valuation.ratios import accuracy, is_outlying
-from analysis_lib.valuation.typed_home import typed_home
 from tests.simulated import simulate
 
 TOWN = read_listings(simulate(700))

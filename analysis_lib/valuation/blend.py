@@ -9,11 +9,12 @@ from scipy.stats import norm
 from sklearn.utils import gen_batches
 
 from analysis_lib.errors import InputError
+from analysis_lib.listings import cells
+from analysis_lib.listings.columns import COLUMNS, COORDINATES
 from analysis_lib.models.validation import Fold, group_folds
 from analysis_lib.parallel import parallel_map
 from analysis_lib.valuation.boosting import ErrorScale
 from analysis_lib.valuation.features import Encoded, ListingEncoder
-from analysis_lib.valuation.masking import masked
 from analysis_lib.valuation.price_model import CALIBRATION, FULL, PriceModel
 
 # Importing crepes would overrule the warning filters of the whole program.
@@ -28,6 +29,9 @@ CALIBRATION_ROWS = 1_600
 FOLD_ROWS = 3_000
 # Enough masked copies to learn what a blank means, and too few to blur the whole rows.
 MASKED_SHARE, MOST_MASKED = 0.2, 30_000
+# Rows that share a pattern of blanks are filled together, so a limit on the patterns keeps that quick.
+N_PATTERNS = 300
+_NEW_WORD = "\0"
 # The prior weights, for many homes and for few. They count equally at `EVEN_HOMES`.
 USUAL_WEIGHTS = pd.Series({"typical": 0, "plain": 0, "linear": 0.1, "correction": 0.55, "columns": 0.35})
 CAUTIOUS_WEIGHTS = pd.Series({"typical": 0.2, "plain": 0.4, "linear": 0.4, "correction": 0, "columns": 0})
@@ -106,3 +110,29 @@ def _weights(errors: np.ndarray, prior: np.ndarray, pull: float) -> np.ndarray:
     equations = np.vstack([scaled, pull * np.eye(len(prior)), np.full_like(prior, heavy)])
     weights = nnls(equations, np.r_[np.zeros_like(size), pull * prior, heavy])[0]
     return weights / sum(weights)
+
+
+def masked(listings: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """The listings with cells hidden as real files hide them: one column, several, or all but the usual ones."""
+    random, names = np.random.default_rng(seed), listings.columns
+    is_ours = names.isin(COLUMNS)
+    rates = random.choice([0, 0, 0.15, 0.3, 0.6], (N_PATTERNS, 1))
+    patterns = random.random((N_PATTERNS, len(names))) < rates
+    chance = np.where(is_ours, 3.0, 1.0)
+    patterns[np.arange(N_PATTERNS), random.choice(len(names), N_PATTERNS, p=chance / chance.sum())] = True
+    patterns[:, names.isin(COORDINATES)] = patterns[:, names.isin(COORDINATES)].any(axis=1, keepdims=True)
+    # A thin listing tends to lack all the file's own columns, its exact position, or both.
+    thinness = random.random((N_PATTERNS, 1))
+    patterns |= (thinness < 0.3) & ~is_ours
+    patterns |= (np.abs(thinness - 0.3) < 0.15) & names.isin([*COORDINATES, "address"])
+    patterns |= (np.abs(thinness - 0.3) < 0.04) & (names == "region")
+    # A listing with no date is given one.
+    patterns[:, names == "date"] = False
+    hidden = patterns[random.integers(N_PATTERNS, size=len(listings))]
+    copy = listings.mask(hidden)
+    # Where blanks are common they have a meaning of their own, which a new word must not take on.
+    is_new = hidden & (random.random((len(listings), 1)) < 0.5)
+    for i, name in enumerate(names):
+        if cells.is_text(copy[name]) and name != "description":
+            copy[name] = copy[name].mask(is_new[:, i], _NEW_WORD)
+    return copy

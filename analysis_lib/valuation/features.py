@@ -18,6 +18,8 @@ UNKNOWN = -1
 BLANKS_TO_LEARN = 10
 # Text whose cells are longer than this, on average, is prose, unless most of it repeats.
 PROSE_LETTERS = 60
+# A category such as "3 BHK" also counts as a number if this share of its cells begin with one.
+MOSTLY_NUMBERS = 0.7
 # A file's own column of numbers is also a category if its header names a kind of place.
 _NUMBERED_PLACE = re.compile(r"zip|post|code|district|ward|tract|zone|neighbo", re.IGNORECASE)
 
@@ -74,6 +76,11 @@ class ListingEncoder(TransformerMixin):
         self.numeric_ = [name for name in X if name not in text]
         self.skewed_ = [name for name in self.numeric_ if name in AREAS or _is_skewed(X[name])]
         self.categorical_ = [name for name, column in text.items() if name != "address" and not _is_prose(column)]
+        self.counting_ = [
+            name
+            for name in self.categorical_
+            if name != "region" and text[name].str.match(r"\d").mean() > MOSTLY_NUMBERS
+        ]
         self.numbered_ = [name for name in self.numeric_ if _NUMBERED_PLACE.search(name) and X[name].nunique() > 5]
         keys = self._keys(X)
         self.values_ = {name: pd.Index(key.dropna().unique()) for name, key in keys.items()}
@@ -102,6 +109,9 @@ class ListingEncoder(TransformerMixin):
         if "address" in X:
             shares = X["address"].str.contains(r"\d\w?\s*/")
             numbers["shares a street number"] = np.where(X["address"].isna(), np.nan, shares)
+        for name in self.counting_:
+            first = cells.by_distinct(lambda text: text.str.extract(r"^([0-9]{1,9})")[0], X[name])
+            numbers[f"{name} as a number"] = np.log1p(as_floats(first))
         return numbers
 
     def _keys(self, X: pd.DataFrame) -> dict[str, pd.Series]:
