@@ -45,7 +45,7 @@ class LinearTerms:
     An unknown cell takes the value that the home's other cells suggest, as if all were jointly normal.
     """
 
-    def __init__(self, listings: Encoded) -> None:
+    def __init__(self, listings: Encoded, bent: bool = True) -> None:
         listings = listings.take(evenly(len(listings.points), MOST_ROWS))
         numbers = listings.numbers.drop(columns=COORDINATES, errors="ignore").astype(float)
         numbers = numbers.loc[:, numbers.nunique() > 1]
@@ -62,10 +62,14 @@ class LinearTerms:
                 self.flags_[name] = counts.index[counts >= ROWS_PER_FLAG].to_numpy()
         self.gappy_ = np.flatnonzero(numbers.isna().sum() >= BLANKS_TO_LEARN)
         stated = self._stated(listings)
-        self._learn_to_fill(stated[evenly(len(stated), 3_000)])
+        sample = stated[evenly(len(stated), 3_000)]
+        self.mean_ = pd.DataFrame(sample).mean().fillna(0).to_numpy()
+        # Gaps that are filled with the mean understate how columns go together, so it is done twice.
+        self.precision_ = _precision(np.nan_to_num(sample - self.mean_))
+        self.precision_ = _precision(self._filled(sample) - self.mean_)
 
         self.bent_, self.bends_ = [], []
-        for i in np.flatnonzero(has_many & (len(numbers) >= ROWS_FOR_BENDS)):
+        for i in np.flatnonzero(has_many & (bent and len(numbers) >= ROWS_FOR_BENDS)):
             # With many sales, the date can follow the market more closely.
             n_pieces = 12 if self.numbers_[i] == "date" and len(numbers) > 10 * ROWS_FOR_BENDS else 4
             for bend in np.unique(np.nanquantile(stated[:, i], np.arange(1, n_pieces) / n_pieces)):
@@ -89,12 +93,6 @@ class LinearTerms:
             codes = listings.codes[name].to_numpy()[:, None]
             parts.append(np.where(codes == UNKNOWN, np.nan, codes == flagged))
         return np.hstack(parts)
-
-    def _learn_to_fill(self, stated: np.ndarray) -> None:
-        self.mean_ = pd.DataFrame(stated).mean().fillna(0).to_numpy()
-        # Gaps that are filled with the mean understate how columns go together, so it is done twice.
-        self.precision_ = _precision(np.nan_to_num(stated - self.mean_))
-        self.precision_ = _precision(self._filled(stated) - self.mean_)
 
     def _filled(self, stated: np.ndarray) -> np.ndarray:
         unknown, filled = np.isnan(stated), np.nan_to_num(stated - self.mean_)

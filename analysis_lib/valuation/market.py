@@ -35,7 +35,7 @@ class Market:
 
     def fit(self, listings: Encoded, y: np.ndarray, homes: np.ndarray, n_to_learn: int) -> Self:
         """The similarity of comparables is learned from about `n_to_learn` homes."""
-        terms, premium = self._fit_plain(listings, y, homes)
+        terms, premium = self._fit_plain(listings, y, homes, bent=True)
         plain, comparables = self._plain(terms), self.comparables_
         self.price_ = comparables.per_home(plain + premium)
         # One wild price must not sway its neighbours.
@@ -54,13 +54,16 @@ class Market:
     def fit_residuals(self, listings: Encoded, y: np.ndarray, homes: np.ndarray, kind: str, n: int) -> np.ndarray:
         """A rough, quick fit: how far each premium is from the median of `n` "near" or "alike" homes'."""
         homes = pd.factorize(homes)[0]
-        premium = self._fit_plain(listings, y - y.mean(), homes)[1]
+        # Bends would let a column that runs with the calendar, such as the lease left, take the market's movement.
+        premium = self._fit_plain(listings, y - y.mean(), homes, bent=False)[1]
         found = self.comparables_.searches[kind].nearest(listings, n, homes)
         return premium - np.median(found.values(self.comparables_.per_home(premium), n), axis=1)
 
-    def _fit_plain(self, listings: Encoded, y: np.ndarray, homes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _fit_plain(
+        self, listings: Encoded, y: np.ndarray, homes: np.ndarray, bent: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Fit only the plain price, the index and the search for neighbours. Returns the linear terms and premiums."""
-        self.terms_ = LinearTerms(most_telling(listings, y))
+        self.terms_ = LinearTerms(most_telling(listings, y), bent)
         terms = np.vstack([self.terms_.transform(listings.take(rows)) for rows in gen_batches(len(y), MOST_ROWS)])
         rows = evenly(len(y), MOST_ROWS)
         sample, places = listings.take(rows), []

@@ -12,6 +12,7 @@ from analysis_lib.valuation.linear import MOST_ROWS, Ridge
 from analysis_lib.valuation.market import PLAIN, Market
 from analysis_lib.valuation.neighbours import NO_HOME
 
+LINEAR_ROLES = [Role.PREMIUM, Role.COMPARISON]
 # Premiums are in log price, where most other terms are standard scores.
 PREMIUM_SCALE = 10
 # No estimate lies further than this beyond the history's log prices.
@@ -60,7 +61,7 @@ class PriceModel:
         terms, features = market.transform(listings, homes)
 
         rows = evenly(len(y), MOST_ROWS)
-        inputs = _linear_inputs(terms[rows], features.iloc[rows])
+        inputs = np.c_[terms[rows], features[LINEAR_ROLES][rows]]
         # The index has the date, and the plain price most of the other terms' effects.
         own_scales = np.where(market.terms_.sources_ == "date", 0, market.terms_.scales_ / 2)
         scales = np.pad(own_scales, (0, inputs.shape[1] - len(own_scales)), constant_values=PREMIUM_SCALE)
@@ -98,7 +99,7 @@ class PriceModel:
         return members.add(level, axis=0), error_features
 
     def _linear(self, terms: np.ndarray, features: pd.DataFrame) -> np.ndarray:
-        return features[PLAIN].to_numpy() + self.ridge_.predict(_linear_inputs(terms, features))
+        return features[PLAIN].to_numpy() + self.ridge_.predict(np.c_[terms, features[LINEAR_ROLES]])
 
     def _table(
         self, member: str, listings: Encoded, features: pd.DataFrame, linear: np.ndarray
@@ -132,7 +133,3 @@ class PriceModel:
             "feature_fraction": 0.5,
             "lambda_l2": 10,
         }
-
-
-def _linear_inputs(terms: np.ndarray, features: pd.DataFrame) -> np.ndarray:
-    return np.c_[terms, features[[Role.PREMIUM, Role.COMPARISON]]]

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from analysis_lib.errors import InputError
-from analysis_lib.listings.repeats import content_keys
+from analysis_lib.listings.repeats import content_keys, home_groups
 from analysis_lib.listings.screening import price_faults
 
 # With more prices than this to each distinct set of details, the details do not tell homes apart.
@@ -35,8 +35,8 @@ def with_prices(X: pd.DataFrame, y: ArrayLike) -> pd.DataFrame:
     return as_listings(X).assign(price=price)
 
 
-def sound_sales(sales: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
-    """The sales to learn from, and the reason for each row whose price is set aside.
+def sound_sales(sales: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray, pd.Series]:
+    """The sales to learn from, a number for each one's home, and the reason for each row whose price is set aside.
 
     Copies count once, unless the columns are too few to tell homes apart. The sales are shuffled by
     what they hold, so that neither their order nor their index can change a model.
@@ -46,8 +46,10 @@ def sound_sales(sales: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
     reasons = pd.Series(faults[copy_of], sales.index, dtype="str", name="reason")
     kept = np.sort(first[faults == ""])
     # With only rooms to go by, equal rows are different homes at a common price, and the common prices must count.
-    if len(kept) > PRICES_PER_KIND * len(set(content_keys(sales.iloc[kept].drop(columns="price")))):
+    if is_thin := len(kept) > PRICES_PER_KIND * len(set(content_keys(sales.iloc[kept].drop(columns="price")))):
         kept = np.flatnonzero(reasons == "")
     # A price's rank is the same in any currency.
     ranked = sales.iloc[kept].assign(price=lambda table: table["price"].rank())
-    return sales.iloc[kept[np.argsort(content_keys(ranked))]], reasons[reasons != ""]
+    sales = sales.iloc[kept[np.argsort(content_keys(ranked))]]
+    homes = np.arange(len(sales)) if is_thin or sales.empty else home_groups(sales)
+    return sales, homes, reasons[reasons != ""]

@@ -46,8 +46,10 @@ class Similarity:
             gradient = np.tensordot(pull, gaps) + PRIOR_STRENGTH * moved
             return loss.sum(dtype=float) + PRIOR_STRENGTH * moved @ moved / 2, gradient
 
-        start, options = np.full(gaps.shape[2], PRIOR_COST), {"maxiter": MOST_ITERATIONS}
-        self.costs = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options).x
+        start = np.full(gaps.shape[2], PRIOR_COST)
+        self.costs = minimize(
+            loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": MOST_ITERATIONS}
+        ).x
 
     def features(self, traits: np.ndarray, candidates: Neighbours) -> Features:
         """The weighted premium, how sure it is, and how the comparables differ, so that they can be adjusted."""

@@ -14,7 +14,6 @@ from analysis_lib.errors import InputError
 from analysis_lib.listings import cells, dates
 from analysis_lib.listings.cleaning import MIN_ROWS, without_impossible_values
 from analysis_lib.listings.columns import COLUMNS, FREE_TEXT
-from analysis_lib.listings.repeats import home_groups
 from analysis_lib.parallel import on_cores
 from analysis_lib.progress import step
 from analysis_lib.sampling import evenly
@@ -103,8 +102,7 @@ class Valuer(RegressorMixin, BaseEstimator):
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
         """Learn from listings `X` and their prices `y`. A Series of prices must have the listings' index."""
         date = read_date(self.valuation_date)
-        sales, self.set_aside_ = sound_sales(with_prices(X, y))
-        homes = home_groups(sales) if len(sales) else np.empty(0)
+        sales, homes, self.set_aside_ = sound_sales(with_prices(X, y))
         if (n_homes := len(set(homes))) < MIN_ROWS:
             raise TooFewHomesError(f"Valuing needs at least {MIN_ROWS} different homes with prices, not {n_homes}.")
         price = sales["price"].to_numpy()
