@@ -6,6 +6,7 @@ import pytest
 from sklearn import metrics
 
 from analysis_lib.studies import malaysia, spain, victoria
+from analysis_lib.studies.spain.location import near_repeats
 
 HOMES = pd.Series(range(400))
 COMMON = {"groups": HOMES, "seed": 0}
@@ -204,5 +205,5 @@ def test_near_repeats_share_rooms_and_nearly_their_area_and_position():
             "latitude": [40, 40.0005, 40, 40, 40.01, 41],
         }
     )
-    groups = spain.near_repeats(X.assign(longitude=-3.0), pd.Series([0, 1, 2, 3, 4, 4]))
+    groups = near_repeats(X.assign(longitude=-3.0), pd.Series([0, 1, 2, 3, 4, 4]))
     assert groups.tolist() == [0, 0, 1, 2, 3, 3]

@@ -8,24 +8,17 @@ from analysis_lib.plots.clusters import (
     sizes_in_3d,
 )
 from analysis_lib.plots.maps import cluster_map, error_maps, submarket_map
-from analysis_lib.plots.models import (
-    changes,
-    error_curves,
-)
+from analysis_lib.plots.models import changes, error_curves
 from analysis_lib.plots.rankings import fakes_found
 from analysis_lib.plots.style import use_style
-from analysis_lib.plots.values import backtest_errors, drivers, index_lines
 
 __all__ = [
-    "backtest_errors",
     "changes",
     "cluster_map",
     "components",
-    "drivers",
     "error_curves",
     "error_maps",
     "fakes_found",
-    "index_lines",
     "kmeans_steps",
     "profile_bars",
     "silhouettes",

@@ -134,7 +134,3 @@ def axes_in_words(figure: Figure) -> str:
     across = dict.fromkeys(axes.get_xlabel() for axes in figure.axes if axes.get_xlabel())
     up = dict.fromkeys(axes.get_ylabel() for axes in figure.axes if axes.get_ylabel())
     return f"A plot of {listed(up)} against {listed(across)}." if up else f"A plot of {listed(across)}."
-
-
-def axis_label(name: object, units: Units = None, most: int = 40) -> str:
-    return tick_text(label(name, units), most)

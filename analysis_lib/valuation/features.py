@@ -1,23 +1,41 @@
 """Listings as they are read, turned into numbers and category codes."""
 
 import re
-from contextlib import suppress
+from enum import StrEnum
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction.text import CountVectorizer
+from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
 
 from analysis_lib.listings import cells
 from analysis_lib.listings.columns import AREAS
 from analysis_lib.valuation.positions import Positions
 
-# Homes that agree on all of a set of columns form a group with a price level of its own.
-GROUPINGS = [("place", "property_type"), ("place", "bedrooms"), ("place", "property_type", "size")]
 # The code of a word that the history lacks, and of a blank where blanks are too few to learn from.
 UNKNOWN = -1
 BLANKS_TO_LEARN = 10
+# Text whose cells are longer than this, on average, is prose, unless most of it repeats.
+PROSE_LETTERS = 60
+# A category such as "3 BHK" also counts as a number if this share of its cells begin with one.
+MOSTLY_NUMBERS = 0.7
+# A file's own column of numbers is also a category if its header names a kind of place.
 _NUMBERED_PLACE = re.compile(r"zip|post|code|district|ward|tract|zone|neighbo", re.IGNORECASE)
+
+
+class Role(StrEnum):
+    """What a feature of the market is for. Models choose their features by role, and never by name."""
+
+    # Estimates of the home's premium. The ridge and the trees use them.
+    PREMIUM = "premium"
+    # How the home and its comparables differ, by which the ridge and the trees adjust those estimates.
+    COMPARISON = "comparison"
+    # How near the comparables are, and how well they agree. The trees and the intervals use these.
+    RELIABILITY = "reliability"
+
+
+type Features = dict[tuple[Role, str], np.ndarray]
 
 
 class Encoded(NamedTuple):
@@ -30,52 +48,53 @@ class Encoded(NamedTuple):
     def take(self, rows: np.ndarray | slice) -> Encoded:
         return Encoded(self.numbers.iloc[rows], self.codes.iloc[rows], self.points[rows])
 
+    def known_codes(self) -> pd.DataFrame:
+        """The codes, with NaN for `UNKNOWN`."""
+        return self.codes.mask(self.codes == UNKNOWN)
+
+    @property
+    def has_map(self) -> np.bool:
+        """Whether most of the listings have a position."""
+        return np.isfinite(self.points).mean() > 0.5
+
+    @property
+    def stand_in_for_map(self) -> str | None:
+        """The named place, where most of the listings have no position."""
+        return "region" if "region" in self.codes and not self.has_map else None
+
     @property
     def years(self) -> np.ndarray:
         """Each listing's date in years since 1970, or NaN."""
-        return self.numbers["date"].to_numpy(float) if "date" in self.numbers else np.full(len(self.points), np.nan)
+        return np.full(len(self.points), self.numbers.get("date", np.nan), float)
 
 
-class ListingEncoder:
-    """Learns which columns are numbers, categories or prose. It never sees a price."""
+class ListingEncoder(TransformerMixin):
+    """Learns which columns are numbers, and which are categories. It never sees a price."""
 
     def fit(self, X: pd.DataFrame) -> Self:
         text = {name: cells.spread(X[name]) for name in X if cells.is_text(X[name])}
-        prose = [n for n in text if n == "description" or (n != "address" and text[n].str.len().mean() > 60)]
         self.numeric_ = [name for name in X if name not in text]
-        self.skewed_ = [n for n in self.numeric_ if n in AREAS or (n != "date" and _is_skewed(as_floats(X[n])))]
-        repeating = [name for name in prose if text[name].nunique() < len(text[name]) / 2]
-        self.categorical_ = [name for name in text if name not in prose and name != "address"] + repeating
-        self.counting_ = [n for n in self.categorical_ if n != "region" and text[n].str.match(r"\d").mean() > 0.7]
+        self.skewed_ = [name for name in self.numeric_ if name in AREAS or _is_skewed(X[name])]
+        self.categorical_ = [name for name, column in text.items() if name != "address" and not _is_prose(column)]
+        self.counting_ = [
+            name
+            for name in self.categorical_
+            if name != "region" and text[name].str.match(r"\d").mean() > MOSTLY_NUMBERS
+        ]
         self.numbered_ = [name for name in self.numeric_ if _NUMBERED_PLACE.search(name) and X[name].nunique() > 5]
-        self.words_ = {}
-        for name in prose:
-            # Letters only: digits in a description are too often the price itself.
-            counter = CountVectorizer(
-                token_pattern=r"[^\W\d_]{3,}", binary=True, min_df=10, max_df=0.8, max_features=60
-            )
-            with suppress(ValueError):  # no word is common enough
-                self.words_[name] = counter.fit(cells.spread(X[name], 20_000))
         keys = self._keys(X)
         self.values_ = {name: pd.Index(key.dropna().unique()) for name, key in keys.items()}
         self.often_blank_ = {name for name, key in keys.items() if key.isna().sum() >= BLANKS_TO_LEARN}
-        codes = self._codes(keys)
-        self.groups_ = {
-            names: pd.Index(pd.unique(_joined(codes, names))) for names in GROUPINGS if set(names) <= set(codes)
-        }
-        named = {name: code for name, code in codes.items() if name not in ("size", "bedrooms")}
-        self.positions_ = Positions().fit(X, {n: np.where(keys[n].isna(), UNKNOWN, c) for n, c in named.items()})
+        self.positions_ = Positions(X, keys)
         return self
 
     def transform(self, X: pd.DataFrame) -> Encoded:
-        codes = self._codes(self._keys(X))
-        for names, known in self.groups_.items():
-            lacking = np.any([codes[name] == UNKNOWN for name in names], axis=0)
-            codes[" and ".join(names)] = np.where(lacking, UNKNOWN, known.get_indexer(_joined(codes, names)))
-        points = self.positions_.transform(X, codes)
-        for name in ("size", "bedrooms", "region"):
-            codes.pop(name, None)
-        rows = pd.RangeIndex(len(X))
+        keys = self._keys(X)
+        codes = {name: known.get_indexer(keys[name]) for name, known in self.values_.items()}
+        for name in self.often_blank_:
+            codes[name][keys[name].isna()] = len(self.values_[name])
+        points = self.positions_.transform(X, keys)
+        rows = range(len(X))
         return Encoded(
             pd.DataFrame(self._numbers(X), rows, dtype=np.float32), pd.DataFrame(codes, rows, dtype=np.int32), points
         )
@@ -91,12 +110,8 @@ class ListingEncoder:
             shares = X["address"].str.contains(r"\d\w?\s*/")
             numbers["shares a street number"] = np.where(X["address"].isna(), np.nan, shares)
         for name in self.counting_:
-            first = cells.by_distinct(lambda text: text.str.extract(r"^([0-9]{1,9})", expand=False), X[name])
+            first = cells.by_distinct(lambda text: text.str.extract(r"^([0-9]{1,9})")[0], X[name])
             numbers[f"{name} as a number"] = np.log1p(as_floats(first))
-        for name, counter in self.words_.items():
-            found = counter.transform(X[name].fillna("")).astype(np.float32).toarray()
-            found[X[name].isna()] = np.nan
-            numbers |= {f"{name}: {word}": found[:, i] for i, word in enumerate(counter.get_feature_names_out())}
         return numbers
 
     def _keys(self, X: pd.DataFrame) -> dict[str, pd.Series]:
@@ -106,25 +121,14 @@ class ListingEncoder:
             words = X["address"].str.lower().str.replace(r"\s+", " ", regex=True)
             words = words.str.replace(r"^(?:(?:no|lot|unit|apt|flat)\b\W*|[^\s,]*\d[^\s,]*[ ,]*)+", "", regex=True)
             keys["street"] = words + " " + keys["region"].fillna("") if "region" in keys else words
-            keys["place"] = words.str.replace(r"^.*,\s*([^,]+,[^,]+)$|^[^,]*,\s*([^,]+)$", r"\1\2", regex=True)
-        if "region" in keys:
-            keys["place"] = keys["region"]
-        if sizes := [name for name in AREAS if name in X]:
-            keys["size"] = X[sizes[0]].fillna(-X[sizes[-1]]).round(1)
-        if "bedrooms" in X:
-            keys["bedrooms"] = X["bedrooms"]
+            if "region" not in keys:
+                keys["region"] = words.str.replace(r"^.*,\s*([^,]+,[^,]+)$|^[^,]*,\s*([^,]+)$", r"\1\2", regex=True)
         return keys
 
-    def _codes(self, keys: dict[str, pd.Series]) -> dict[str, np.ndarray]:
-        codes = {name: known.get_indexer(keys[name]) for name, known in self.values_.items()}
-        for name in self.often_blank_:
-            codes[name][keys[name].isna()] = len(self.values_[name])
-        return codes
 
-
-def own_categories(codes: pd.DataFrame) -> pd.DataFrame:
-    """The codes of single columns, without the `GROUPINGS`."""
-    return codes.drop(columns=[" and ".join(names) for names in GROUPINGS], errors="ignore")
+def side_by_side(*parts: ArrayLike) -> np.ndarray:
+    """Columns and tables as one array, in single precision."""
+    return np.column_stack([np.asarray(part, np.float32) for part in parts])
 
 
 def as_floats(column: pd.Series) -> np.ndarray:
@@ -134,11 +138,10 @@ def as_floats(column: pd.Series) -> np.ndarray:
     return column.to_numpy(float)
 
 
-def _is_skewed(values: np.ndarray) -> bool:
-    column = pd.Series(values)
-    return column.min() >= 0 and column.max() > 2 and column.skew() > 1
+def _is_prose(column: pd.Series) -> bool:
+    is_long = column.name == "description" or column.str.len().mean() > PROSE_LETTERS
+    return is_long and column.nunique() >= len(column) / 2
 
 
-def _joined(codes: dict[str, np.ndarray], names: tuple[str, ...]) -> np.ndarray:
-    """Up to three codes as one number."""
-    return np.sum([codes[name].astype(np.int64) << (21 * i) for i, name in enumerate(names)], axis=0)
+def _is_skewed(column: pd.Series) -> bool:
+    return column.dtype.kind != "M" and column.min() >= 0 and column.max() > 2 and column.skew() > 1

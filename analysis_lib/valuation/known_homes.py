@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.listings.repeats import IdIndex, row_keys, text_keys, without_templates
-from analysis_lib.valuation.group_levels import NO_HOME
+from analysis_lib.valuation.neighbours import NO_HOME
 
 # Equal details mean one home only in a market where fewer homes than this share theirs with another.
 MOST_TWINS = 0.05
@@ -42,5 +42,5 @@ def _keys(listings: pd.DataFrame) -> dict[str, np.ndarray]:
     keys = text_keys(listings)
     for name, kind in {"price": "priced details", "date": "details and date"}.items():
         if name in listings:
-            keys[kind] = details ^ pd.util.hash_array(listings[name].to_numpy())
+            keys[kind] = details ^ pd.util.hash_array(pd.to_numeric(listings[name], errors="coerce").to_numpy(float))
     return keys | {"details": details}

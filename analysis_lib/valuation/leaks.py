@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
 from analysis_lib.listings import cells
@@ -15,10 +15,13 @@ from analysis_lib.listings.prices import read_prices
 from analysis_lib.listings.repeats import identifier_columns
 from analysis_lib.sampling import evenly
 
+# The share of prices that must fall in their band's own range for a column to be a price band.
 IN_STEP = 0.98
 # No estimate made before a sale is typically this close to the price, in log terms.
 TOO_CLOSE = 0.04
+# No honest column reaches this area under the ROC curve by itself.
 GIVES_AWAY = 0.95
+# With fewer rows, a column may follow the price by chance.
 LEAST_ROWS = 20
 PRICE_WORDS = {"price", "precio", "harga"}
 # Sums that are set by the price. The name alone is not enough: the column must also rise with it.
@@ -30,7 +33,7 @@ def price_leaks(listings: pd.DataFrame, price: np.ndarray) -> dict[str, str]:
     leaks = dict.fromkeys(identifier_columns(listings), "is an identifier")
     rows = evenly(len(listings), 2_000)
     sample, y = listings.iloc[rows].reset_index(drop=True), price[rows]
-    others = [name for name in sample if name not in COLUMNS and sample[name].dtype.kind != "M"]
+    others = [name for name in sample.select_dtypes(exclude="datetime") if name not in COLUMNS]
     numbers = pd.DataFrame({name: _numbers_in(sample[name]) for name in others}, sample.index)
     for name in others:
         if _is_worked_out(numbers[name], y) or _is_price_band(sample[name], pd.Series(y)):
@@ -40,21 +43,18 @@ def price_leaks(listings: pd.DataFrame, price: np.ndarray) -> dict[str, str]:
         elif SET_BY_PRICE.search(str(name).lower()) and _rank_correlation(*_telling(numbers[name], y)) > 0.7:
             leaks[name] = "is a sum that the price sets"
 
-    sizes = sample[sample.columns.intersection([*AREAS, "bedrooms"])].astype(float)
+    sizes = sample.filter([*AREAS, "bedrooms"]).astype(float)
     if set(AREAS) <= set(sizes):
         sizes["size"] = sizes["area"].fillna(sizes["land_area"])
     # The file's own size column may have gone unrecognised, so its numbers are tried as sizes too.
     # Of a size and a price per size, the size is the one with fewer distinct values.
-    varied = list(numbers.nunique().loc[lambda counts: counts > LEAST_ROWS].sort_values(kind="stable").index)
+    varied = numbers.nunique().loc[lambda counts: counts > LEAST_ROWS].sort_values(kind="stable").index
     for divisor, size in [*sizes.items(), *numbers[varied[-20:]].items()]:
         if divisor not in leaks:
             per_size = y / size.where(size > 0).to_numpy()
-            found = [
-                name
-                for name in varied
-                if name != divisor and name not in leaks and _is_worked_out(numbers[name], per_size, rising=True)
-            ]
-            leaks |= dict.fromkeys(found, f"is the price divided by {divisor}")
+            for name in varied.difference([divisor, *leaks], sort=False):
+                if _is_worked_out(numbers[name], per_size, rising=True):
+                    leaks[name] = f"is the price divided by {divisor}"
     return leaks
 
 
@@ -66,14 +66,11 @@ def _numbers_in(column: pd.Series) -> pd.Series:
         return pd.Series(np.nan, column.index)
     mark = cells.column_mark(column)
 
-    def largest(cell: str) -> tuple[float]:
-        return (
-            max((to_number(digits, mark) for digits in re.findall(r"[0-9](?:[0-9.,]*[0-9])?", cell)), default=np.nan),
-        )
+    def largest(cell: str) -> list[float]:
+        numbers = re.findall(r"[0-9](?:[0-9.,]*[0-9])?", cell)
+        return [max((to_number(digits, mark) for digits in numbers), default=np.nan)]
 
-    return read_prices(column)["price"].fillna(
-        cells.parse_distinct(column, largest, ["number"])["number"].astype(float)
-    )
+    return read_prices(column)["price"].fillna(cells.parse_distinct(column, largest, ["n"])["n"].astype(float))
 
 
 def _telling(column: pd.Series, amount: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -120,7 +117,7 @@ def _has_fixed_rates(log_rates: np.ndarray) -> bool:
 def _rank_correlation(a: np.ndarray, b: np.ndarray) -> float:
     if len(a) < LEAST_ROWS or not (np.ptp(a) and np.ptp(b)):
         return 0.0
-    return np.corrcoef(rankdata(a), rankdata(b))[0, 1]
+    return spearmanr(a, b).statistic
 
 
 def _is_price_band(column: pd.Series, price: pd.Series) -> bool:
@@ -134,13 +131,16 @@ def _is_price_band(column: pd.Series, price: pd.Series) -> bool:
 
 
 def label_leaks(listings: pd.DataFrame, labels: pd.Series) -> dict[str, str]:
-    """Columns that tell the label nearly by themselves, judged on rows that did not teach them."""
+    """Columns that tell the label nearly by themselves, each with the reason.
+
+    Each column is judged out of fold, on the rows whose label is known.
+    """
     known = labels.notna().to_numpy()
     y = labels[known].reset_index(drop=True)
     half = y.groupby(y).cumcount() % 2
     leaks = {}
     for name in listings.columns.difference(["label", "price"], sort=False):
-        values = listings.loc[known, name].reset_index(drop=True)
+        values = listings.loc[known, name]
         if not cells.is_text(values) and values.nunique() > 20:
             values = values.rank(pct=True).mul(20).round()
         values = pd.Series(pd.factorize(values)[0])
