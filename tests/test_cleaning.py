@@ -125,7 +125,8 @@ def test_the_gazetteer_finds_towns_and_states():
         "George Town, Pulau Pinang",
         "zzz",
     ]
-    filled, places = fill_places(read_listings(pd.DataFrame({"Address": addresses})))
+    filled, note = fill_places(read_listings(pd.DataFrame({"Address": addresses})))
     assert filled["region"][:3].tolist() == ["Selangor", "Perak", "Pulau Pinang"]
     assert filled["latitude"][:3].tolist() == pytest.approx([3.04, 4.58, 5.41], abs=0.1)
-    assert places["name"].notna().tolist() == [True, True, True, False]
+    assert "matched 75% of the 4 listings" in note
+    assert "matched 0%" in fill_places(pd.DataFrame({"address": ["zzz"]}))[1]

@@ -117,6 +117,7 @@ def data_set(name: str) -> DataSet:
 
 
 def fetched_or_bundled(name: str) -> str:
+    """That data set's name if it has been fetched, and otherwise the name of the sales that come with the project."""
     return name if data_set(name).is_fetched else BUNDLED
 
 

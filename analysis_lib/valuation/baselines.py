@@ -28,6 +28,10 @@ class OnListings(RegressorMixin, BaseEstimator):
 
     It takes listings as `read_listings` gives them, leaves out identifiers and leaks, and predicts prices.
 
+    Parameters
+    ----------
+    regressor : estimator
+
     Examples
     --------
     >>> from sklearn.ensemble import HistGradientBoostingRegressor

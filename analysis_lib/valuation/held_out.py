@@ -11,8 +11,27 @@ from analysis_lib.valuation.valuer import TooFewHomesError, Valuer
 def held_out_estimates(valuer: Valuer, rows: pd.DataFrame, groups: pd.Series, *, n_folds: int, seed: int) -> pd.Series:
     """Out-of-fold estimates: each row's comes from a copy of `valuer` that is fitted on the other folds.
 
-    Rows that share a number in `groups` are one home, and stay in one fold. An estimate is blank only if
-    the other folds have too few homes to fit on.
+    An estimate is blank only if the other folds have too few homes to fit on.
+
+    Parameters
+    ----------
+    valuer : Valuer
+    rows : DataFrame
+        Listings with prices.
+    groups : Series
+        Rows that share a number are one home, and stay in one fold.
+    n_folds, seed : int
+
+    Returns
+    -------
+    Series
+
+    Examples
+    --------
+    >>> from analysis_lib import clean, read_listings
+    >>> sales, _, groups = clean(read_listings("king-county").head(100), ["price"])
+    >>> int(held_out_estimates(Valuer(calibrate=False), sales, groups, n_folds=2, seed=0).count())
+    100
     """
 
     def estimate(fold: Fold) -> pd.Series:

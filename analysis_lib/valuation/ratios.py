@@ -90,7 +90,20 @@ def accuracy(scored: pd.DataFrame, by: Any) -> pd.DataFrame:
 def by_segment(scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """A backtest's measures for each price band, and for the commonest regions and property types.
 
-    `scored` has each sale's `price`, `estimate`, `low` and `high`, as the ``estimates`` of `backtest` do.
+    Parameters
+    ----------
+    scored : DataFrame
+        Each sale's `price`, `estimate`, `low` and `high`, as in the ``estimates`` of `backtest`.
+
+    Returns
+    -------
+    dict of DataFrame
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"price": range(100, 200)}).eval("estimate = 1.1 * price").assign(low=0, high=999)
+    >>> by_segment(scored)["price_band"]["bias"].round(2).tolist()
+    [0.1, 0.1, 0.1, 0.1, 0.1]
     """
     # Banding by the price alone would gather the homes that sold low by chance, and show a bias where there is none.
     ordered = scored.iloc[np.argsort(scored["price"] + scored["estimate"])]
@@ -107,7 +120,22 @@ def by_segment(scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def morans_i(scored: pd.DataFrame, seed: int) -> pd.Series:
     """Moran's I: how far the log errors of each sale's nearest neighbours agree with its own.
 
-    `scored` has coordinates, `estimate` and `price`. The p-value ``p`` comes from shuffling the errors.
+    Parameters
+    ----------
+    scored : DataFrame
+        Each sale's coordinates, `estimate` and `price`.
+    seed : int
+
+    Returns
+    -------
+    Series
+        ``morans_i``, and its p-value ``p`` from shuffling the errors.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"latitude": np.linspace(45, 46, 100), "longitude": 7.0, "price": 100})
+    >>> bool(morans_i(scored.assign(estimate=range(50, 150)), seed=0)["morans_i"] > 0.9)
+    True
     """
     located = sample_rows(scored.dropna(subset=COORDINATES), MOST_SALES, seed)
     homes = ListingEncoder().fit_transform(located[COORDINATES])

@@ -16,7 +16,22 @@ def feature_worth(sales: pd.DataFrame, area_unit: str | None = "m²") -> pd.Data
     """The `change` in a typical price that goes with each feature, with the others held fixed, and its 95% interval.
 
     Least squares on log price compares homes of one type, in one place and year. Errors are clustered by place.
-    `area_unit` is None if the areas are in no known unit.
+
+    Parameters
+    ----------
+    sales : DataFrame
+    area_unit : str or None
+        None if the areas are in no known unit.
+
+    Returns
+    -------
+    DataFrame
+
+    Examples
+    --------
+    >>> from analysis_lib import read_listings
+    >>> bool(feature_worth(read_listings("king-county")).loc["10 m² of floor", "low"] > 0)
+    True
     """
     names = [name for name in sales.filter([*FEATURES, "land_area"]) if sales[name].notna().mean() > 0.3]
     rows = sales.dropna(subset=[name for name in names if name != "land_area"])

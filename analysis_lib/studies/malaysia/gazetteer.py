@@ -19,6 +19,8 @@ MALAYSIAN_STATES = {
 }  # fmt: skip
 # The share of the matched addresses that must fit one country.
 ONE_COUNTRY = 0.6
+# In words. Trying longer endings of a huge cell would take quadratic time.
+LONGEST_NAME = 8
 
 
 def _plain(text: str) -> str:
@@ -38,7 +40,7 @@ def _place_names(address: str) -> Iterator[str]:
     for part in address.split(","):
         words = _plain(part).split()
         if words and words[0] not in ("jalan", "jln", "lorong", "calle"):
-            yield from (" ".join(words[start:]) for start in range(len(words)))
+            yield from (" ".join(words[start:]) for start in range(len(words))[-LONGEST_NAME:])
 
 
 def locate(addresses: pd.Series) -> pd.DataFrame:
@@ -51,7 +53,7 @@ def locate(addresses: pd.Series) -> pd.DataFrame:
     names = [(a, order, name) for a in counts.index for order, name in enumerate(_place_names(a))]
     found = pd.DataFrame(names, columns=["address", "order", "name"]).merge(_places(), on="name")
     countries = found.drop_duplicates(["address", "countrycode"])
-    votes = countries["address"].map(counts).groupby(countries["countrycode"]).sum()
+    votes = countries["address"].map(counts).astype(int).groupby(countries["countrycode"]).sum()
     agreed = votes[votes >= ONE_COUNTRY * counts[found["address"].unique()].sum()]
     found = found[found["countrycode"].isin(agreed.nlargest(1).index)]
     named = [s.lower() in a.lower() for s, a in zip(found["state"], found["address"], strict=True)]
