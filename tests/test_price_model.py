@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn import linear_model
 
+from analysis_lib import Valuer
 from analysis_lib.valuation.features import ListingEncoder, Role
 from analysis_lib.valuation.linear import Ridge
 from analysis_lib.valuation.market_index import MarketIndex
@@ -56,3 +57,12 @@ def test_the_index_follows_the_market_and_carries_only_what_lasts(path, next_hal
     assert np.std(index.level(grid) - path(grid)) < 0.006
     rise = np.diff(index.level(np.array([5, 5.5])))[0]
     assert rise == pytest.approx(next_half_year, abs=0.012)
+
+
+def test_a_word_in_the_description_can_move_the_value(listings):
+    is_renovated = np.random.default_rng(0).random(len(listings)) < 0.3
+    text = np.where(is_renovated, "Newly renovated home, reference ", "Pleasant home, reference ")
+    sales = listings.assign(description=text + listings.index.astype("str"))
+    valuer = Valuer(calibrate=False, random_state=0).fit(sales[:500], (sales["price"] * (1 + 0.3 * is_renovated))[:500])
+    renovated, plain = (valuer.predict(sales[500:].assign(description=own)) for own in ("Newly renovated", "Pleasant"))
+    assert np.median(renovated / plain) == pytest.approx(1.3, abs=0.1)

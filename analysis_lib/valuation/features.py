@@ -1,6 +1,7 @@
 """Listings as they are read, turned into numbers and category codes."""
 
 import re
+from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
+from sklearn.feature_extraction.text import CountVectorizer
 
 from analysis_lib.listings import cells
 from analysis_lib.listings.columns import AREAS
@@ -18,6 +20,8 @@ UNKNOWN = -1
 BLANKS_TO_LEARN = 10
 # Text whose cells are longer than this, on average, is prose, unless most of it repeats.
 PROSE_LETTERS = 60
+# Each common word of prose is a feature. Only letters count, since digits in a description are often the price itself.
+COMMON_WORDS = {"token_pattern": r"[^\W\d_]{3,}", "binary": True, "min_df": 10, "max_df": 0.8, "max_features": 60}
 # A category such as "3 BHK" also counts as a number if this share of its cells begin with one.
 MOSTLY_NUMBERS = 0.7
 # A file's own column of numbers is also a category if its header names a kind of place.
@@ -75,7 +79,13 @@ class ListingEncoder(TransformerMixin):
         text = {name: cells.spread(X[name]) for name in X if cells.is_text(X[name])}
         self.numeric_ = [name for name in X if name not in text]
         self.skewed_ = [name for name in self.numeric_ if name in AREAS or _is_skewed(X[name])]
-        self.categorical_ = [name for name, column in text.items() if name != "address" and not _is_prose(column)]
+        self.categorical_, self.words_ = [], {}
+        for name, column in text.items():
+            if name != "address" and not _is_prose(column):
+                self.categorical_.append(name)
+            elif name != "address":
+                with suppress(ValueError):  # no word is common enough
+                    self.words_[name] = CountVectorizer(**COMMON_WORDS).fit(cells.spread(X[name], 20_000))
         self.counting_ = [
             name
             for name in self.categorical_
@@ -112,6 +122,9 @@ class ListingEncoder(TransformerMixin):
         for name in self.counting_:
             first = cells.by_distinct(lambda text: text.str.extract(r"^([0-9]{1,9})")[0], X[name])
             numbers[f"{name} as a number"] = np.log1p(as_floats(first))
+        for name, counter in self.words_.items():
+            found = counter.transform(X[name].fillna("")).toarray().T
+            numbers |= dict(zip(f"{name}: " + counter.get_feature_names_out(), found, strict=True))
         return numbers
 
     def _keys(self, X: pd.DataFrame) -> dict[str, pd.Series]:
