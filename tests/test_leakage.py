@@ -1,19 +1,17 @@
 """Nothing fitted sees a test fold: changing the held-out rows changes nothing that was learned."""
 
 import numpy as np
-import pandas as pd
+import pytest
 from lightgbm import LGBMRegressor
-from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from analysis_lib import OrderedKMeans, review_queue
 from analysis_lib.models.validation import group_folds
-from analysis_lib.studies import malaysia, spain, victoria
-from analysis_lib.studies.malaysia import PaperCoder
 from analysis_lib.studies.spain import location
-from analysis_lib.studies.victoria import StudyEncoder
 from analysis_lib.valuation.comparables import comparable_features
+from tests.running import run_notebook
+from tests.simulated import simulate
 
 FOLD = np.arange(400), np.arange(400, 600)
 
@@ -24,10 +22,9 @@ def record_fits(monkeypatch, kind):
     return seen
 
 
-def test_spains_clusters_are_fitted_inside_the_fold(listings, monkeypatch):
+def test_spains_test_of_location_is_fitted_inside_the_fold(listings, monkeypatch):
     clusterer, X = make_pipeline(StandardScaler(), OrderedKMeans(3)), listings[["area", "latitude", "longitude"]]
     seen = record_fits(monkeypatch, type(clusterer))
-    spain.clusters_by_fold(clusterer, X, [FOLD])
     booster, homes = LGBMRegressor(n_estimators=3, random_state=0, verbose=-1), listings.index.to_series()
     boosted = record_fits(monkeypatch, LGBMRegressor)
     monkeypatch.setattr(
@@ -43,7 +40,7 @@ def test_spains_clusters_are_fitted_inside_the_fold(listings, monkeypatch):
         centre_counts=[2],
         n_folds=2,
     )
-    assert (len(seen), len(boosted)) == (5, 28)
+    assert (len(seen), len(boosted)) == (4, 28)
     seen += boosted
     assert all(rows <= set(FOLD[0]) for rows in seen)
 
@@ -56,17 +53,26 @@ def test_comparables_do_not_use_held_out_prices(listings):
     np.testing.assert_array_equal(before, after)
 
 
-def test_victorias_encoder_is_fitted_inside_the_fold(listings, monkeypatch):
-    seen, homes = record_fits(monkeypatch, StudyEncoder), pd.Series(np.arange(600) // 2)
-    encoder = StudyEncoder(["bedrooms", "region"], 4)
-    victoria.score_folds({"mean": DummyRegressor()}, encoder, listings, homes, group_folds(homes, 3, 0))
-    assert seen == [set(train) for train, _ in group_folds(homes, 3, 0)]
+RECORDED = r"""
+seen, plain_fit = set(), {kind}.fit
+{kind}.fit = lambda self, X, *rest: seen.add(tuple(X.index)) or plain_fit(self, X, *rest)
+\g<0>
+{kind}.fit = plain_fit
+page.say("Fitted on the folds alone:", str(seen == {{tuple({rows}.index[train]) for train, _ in folds}}))"""
 
 
-def test_malaysias_gap_filler_is_fitted_inside_the_fold(listings, monkeypatch):
-    seen, model = (record_fits(monkeypatch, PaperCoder), make_pipeline(PaperCoder(["area"]), DummyClassifier()))
-    malaysia.classifier_scores({"m": model}, {"t": (listings, listings["parking"].gt(0).astype(int))}, [FOLD])
-    assert seen == [set(FOLD[0])]
+@pytest.mark.parametrize(
+    ("study", "kind", "rows"),
+    [
+        ("spain", "type(clusterer)", "priced"),
+        ("victoria", "type(encoder)", "tuning"),
+        ("malaysia", "type(coder)", "real"),
+    ],
+)
+def test_a_notebook_fits_its_clusters_or_encoder_inside_each_fold(study, kind, rows, tmp_path):
+    the_cell = r"(?s)\A.*folds = group_folds.*"
+    outcome = run_notebook(study, simulate(200), tmp_path, replace=[(the_cell, RECORDED.format(kind=kind, rows=rows))])
+    assert "Fitted on the folds alone: True" in outcome.html
 
 
 def test_a_listings_expected_price_ignores_its_own_price(listings):

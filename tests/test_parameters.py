@@ -48,7 +48,7 @@ def test_each_kind_of_parameter_arrives_with_its_type(command, tmp_path):
         "exclude": ("{Method: [PI, VB]}", {"Method": ["PI", "VB"]}),
         "columns": ("{price: Sold for, parking: null}", {"price": "Sold for", "parking": None}),
         "new_listings": ("null", None),
-        "output_dir": ("2024", "2024"),
+        "encoding": ("1252", "1252"),
         "max_k": ("4", 4),
         "my_flag": ("false", False),
         "my_area": ("20", 20.0),

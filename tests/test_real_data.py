@@ -61,12 +61,12 @@ def test_the_known_leaks_are_found_under_other_names(real_data):
 
 def test_five_seeds_find_three_clusters_and_the_canary_islands(real_data):
     listings = read_listings("spain")
-    features = spain.pick_features(listings)
+    features = choose_features("spain", listings)
     homes = clean(listings, features, outliers=features).homes
     X = StandardScaler().set_output(transform="pandas").fit_transform(homes[features])
     for seed in range(5):
         labels = {k: OrderedKMeans(k, n_init=20, random_state=seed).fit_predict(X) for k in range(2, 6)}
         labelings = pd.DataFrame(labels, X.index)
         assert silhouette_table(sample_rows(X, 10_000, seed), labelings).mean().idxmax() == 3
-        names = spain.profiles(homes, labelings[3], features)["kind"]
+        names = spain.describe_clusters(homes[features], labelings[3])
         assert names.tolist() == ["ordinary homes", "large homes", "the Canary Islands"]

@@ -45,7 +45,7 @@ def test_two_days_of_checks(tmp_path):
 def test_a_queue_that_was_checked_in_place_keeps_its_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     first = default_folder("review", "today.csv")
-    assert default_folder("review", "today.csv", verdicts=str(first / "review_queue.csv")) != first
+    assert default_folder("review", "today.csv", others=[str(first / "review_queue.csv")]) != first
 
 
 @pytest.fixture(scope="module")

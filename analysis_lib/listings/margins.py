@@ -39,7 +39,7 @@ def header_finder(words: Lexicon, named: list[str], notes: list[str]) -> FindHea
         check_width(name, width)
         filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
         wide = [at for at in range(len(rows)) if 2 * filled[at] > max(filled)] or [0]
-        shape = pd.DataFrame([map(is_value, rows[at]) for at in wide], wide).eq(True)
+        shape = pd.DataFrame([dict(enumerate(map(is_value, rows[at]))) for at in wide], wide).eq(True)
         of_values = shape.loc[:, shape.iloc[1:].mean() >= 0.5]
         is_listing = of_values.mean(axis=1) > 0.5
         names = {at: n_names(rows[at]) for at in wide if not is_listing[at]}

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
+from unittest.mock import patch
 
 import keras
 import numpy as np
@@ -38,16 +39,11 @@ def dense_network(n_inputs: int, n_layers: int, width: int, activation: str, dro
 
 def built(build: Callable[[], keras.Model], n_inputs: int, learning_rate: float, seed: int) -> keras.Model:
     """The model that `build` returns, with random weights from `seed`. If it is not compiled, it gets Adam and MSE."""
-    with _building:
-        # Keras seeds each new layer from Python's generator.
-        state = random.getstate()
-        random.seed(seed)
-        try:
-            model = build()
-            if not isinstance(model, keras.Model) or model(keras.Input((n_inputs,))).shape != (None, 1):
-                raise InputError("build must return a Keras model that ends in one unit, such as Dense(1).")
-        finally:
-            random.setstate(state)
+    # Keras seeds each new layer from Python's global generator, which other threads draw from too.
+    with _building, patch("keras.src.random.seed_generator.python_random", random.Random(seed)):
+        model = build()
+        if not isinstance(model, keras.Model) or model(keras.Input((n_inputs,))).shape != (None, 1):
+            raise InputError("build must return a Keras model that ends in one unit, such as Dense(1).")
     if not model.compiled:
         model.compile(keras.optimizers.Adam(learning_rate), "mse")
     return model
