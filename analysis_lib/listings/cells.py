@@ -99,7 +99,7 @@ def parse_distinct(text: pd.Series, parse: Callable[[str], Sequence[Any]], field
 
 def map_distinct(text: pd.Series, parse: Callable[[str], Any], dtype: Any = "str") -> pd.Series:
     """`parse_distinct`, for one field."""
-    return text.map({cell: parse(fold(cell)) for cell in text.dropna().unique()}).astype(dtype)
+    return parse_distinct(text, lambda cell: [parse(cell)], ["value"])["value"].astype(dtype)
 
 
 def _signed_numbers(text: pd.Series) -> pd.Series:

@@ -116,7 +116,7 @@ def unwanted(
 
 
 def _also(reasons: pd.Series, flags: pd.Series, reason: str) -> pd.Series:
-    return first_reason(reasons, flags.map({True: reason}))
+    return reasons.mask(reasons.eq("") & flags.reindex(reasons.index, fill_value=False), reason)
 
 
 def first_reason(reasons: pd.Series, more: pd.Series) -> pd.Series:

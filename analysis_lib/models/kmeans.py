@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.utils import check_random_state
@@ -79,7 +80,8 @@ class OrderedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         def run_from(start: np.ndarray) -> Run:
             if self.distance is not None:
                 return _iterate(rows, weights, rows[start], self.distance, self.max_iter)
-            model = KMeans(k, init=rows[start], max_iter=self.max_iter).fit(rows, sample_weight=weights)
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                model = KMeans(k, init=rows[start], max_iter=self.max_iter).fit(rows, sample_weight=weights)
             return model.inertia_, model.cluster_centers_, model.n_iter_, model.n_iter_ < self.max_iter
 
         runs = parallel_map(run_from, starts, local=True) if len(rows) > ROWS_FOR_THREADS else map(run_from, starts)
