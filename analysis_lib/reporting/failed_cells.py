@@ -7,7 +7,7 @@ from IPython import get_ipython
 
 from analysis_lib.errors import InputError
 
-# The first line of each such cell, by its id.
+# The first assignment in each failed cell, by the cell's id.
 _failed: dict[str, str] = {}
 
 
@@ -29,7 +29,8 @@ def _note(result: Any) -> None:
 
 
 def require_no_failures() -> None:
-    for line in _failed.values():
+    if _failed:
+        line = next(iter(_failed.values()))
         raise InputError(
             f"The cell with `{line}` failed, so these results may be those of an earlier run, and nothing was saved. "
             "Mend that cell and run from there down, or start again from the parameters cell."

@@ -66,6 +66,7 @@ class RunPage(Page):
     def take(self, reading: Reading) -> None:
         """Take `reading` as the run's data, which gives the page its units and its folder."""
         self._source, self.units, self._columns = reading, reading.units, {*COLUMNS, *reading.listings}
+        # Without results, nothing more is saved until `finish` has run on this data.
         self.files.pop("results.json", None)
 
     def show_reading(self, reading: Reading) -> None:

@@ -223,10 +223,10 @@ class Valuer(RegressorMixin, BaseEstimator):
         filled = {"date", *X.dropna(axis=1, how="all")}
         return [name for name in self.columns_ if name not in filled]
 
-    def _prepare(self, X: pd.DataFrame, *clues: str) -> tuple[pd.DataFrame, pd.DataFrame, Encoded, np.ndarray]:
+    def _prepare(self, X: pd.DataFrame, *identifying: str) -> tuple[pd.DataFrame, pd.DataFrame, Encoded, np.ndarray]:
         """Check the listings, and give them as stated, as valued and encoded, with the home that each repeats.
 
-        `clues` are columns beside the id and the model's own that may tell which home that is.
+        `identifying` are columns beside the id and the model's own that may tell which home that is.
         """
         check_is_fitted(self)
         X = as_listings(X)
@@ -240,7 +240,7 @@ class Valuer(RegressorMixin, BaseEstimator):
         stated = in_types_of(self.history_, X)
         self.units_.check(stated, X.attrs)
         homes = without_impossible_values(stated, self.history_.iloc[evenly(len(self.history_), MARKET_ROWS)])
-        own = self.known_.find(_beside(homes, X, "listing_id", *clues))
+        own = self.known_.find(_beside(homes, X, "listing_id", *identifying))
         if self.valuation_date_:
             has_own_date = homes["date"].notna() & (self.valuation_date is None)
             homes["date"] = homes["date"].where(has_own_date, self.valuation_date_)
